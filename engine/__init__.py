@@ -1,0 +1,1 @@
+"""Everything that decides. Pages and commands only call in here and display the result."""
