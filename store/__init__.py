@@ -1,0 +1,1 @@
+"""The project file: records, migrations and all SQL."""

@@ -1,0 +1,124 @@
+"""Share one DuckDB file between processes by handing it over on demand.
+
+DuckDB lets one process at a time open a file for writing. A process keeps its connection open, which
+makes operations cheap, until another takes the gate file; it then finishes what it is doing and closes.
+"""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import duckdb
+from filelock import FileLock, Timeout
+
+from store.errors import TracesiftError
+
+PROBE_SECONDS = 0.05
+RETRY_SECONDS = 0.01
+PATIENCE_SECONDS = 600
+CONFIG: dict[str, str | bool | int | float | list[str]] = {
+    "autoinstall_known_extensions": False,
+    "memory_limit": "1GB",
+}
+
+Connection = duckdb.DuckDBPyConnection
+
+
+class SharedConnection:
+    """This process's connection to a file. `prepare` runs each time that the file is opened."""
+
+    def __init__(self, path: Path, prepare: Callable[[Connection], None]) -> None:
+        self._path = path
+        self._prepare = prepare
+        self._changed = threading.Condition()
+        self._connection: Connection | None = None
+        self._cursors = 0
+        self._closing = False
+        self._watcher: threading.Thread | None = None
+
+    @contextmanager
+    def cursor(self) -> Iterator[Connection]:
+        with self._changed:
+            self._changed.wait_for(lambda: not self._closing)
+            cursor = (self._connection or self._open()).cursor()
+            self._cursors += 1
+        try:
+            yield cursor
+        finally:
+            cursor.close()
+            with self._changed:
+                self._cursors -= 1
+                self._changed.notify_all()
+
+    def close(self) -> None:
+        """Release the file once open cursors are done. The next cursor opens it again."""
+        with self._changed:
+            watcher = self._watcher
+            self._release()
+        if watcher:
+            watcher.join()
+
+    def discard(self) -> None:
+        """Give up a connection that DuckDB has invalidated, without waiting for it to close."""
+        with self._changed:
+            self._closing = self._connection is not None
+            self._changed.notify_all()
+
+    def _gate(self) -> FileLock:
+        return FileLock(f"{self._path}.gate")
+
+    def _open(self) -> Connection:
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        with self._gate().acquire(poll_interval=RETRY_SECONDS):
+            while (connection := self._try_connect()) is None:
+                if time.monotonic() > deadline:
+                    raise TracesiftError(f"Another program keeps {self._path} open. Close it and try again.")
+                time.sleep(RETRY_SECONDS)
+        try:
+            self._prepare(connection)
+        except BaseException:
+            connection.close()
+            raise
+        self._connection = connection
+        self._watcher = threading.Thread(target=self._watch, args=[connection], daemon=True)
+        self._watcher.start()
+        return connection
+
+    def _try_connect(self) -> Connection | None:
+        try:
+            return duckdb.connect(self._path, config=CONFIG)
+        except duckdb.Error as error:
+            if "Could not set lock" in str(error) or "used by another process" in str(error):
+                return None
+            raise TracesiftError(f"Cannot open {self._path}: {str(error).splitlines()[0]}") from error
+
+    def _watch(self, connection: Connection) -> None:
+        with self._changed:
+            while True:
+                self._changed.wait_for(
+                    lambda: self._closing or self._connection is not connection, PROBE_SECONDS
+                )
+                if self._connection is not connection:
+                    return
+                if self._closing or self._is_wanted():
+                    self._release()
+
+    def _is_wanted(self) -> bool:
+        try:
+            with self._gate().acquire(timeout=0):
+                return False
+        except (Timeout, OSError):
+            return True
+
+    def _release(self) -> None:
+        self._closing = True
+        self._changed.wait_for(lambda: self._cursors == 0)
+        connection, self._connection = self._connection, None
+        try:
+            if connection:
+                connection.close()
+        finally:
+            self._closing = False
+            self._changed.notify_all()

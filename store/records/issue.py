@@ -1,0 +1,47 @@
+"""A recurring failure, and the trajectories that show it."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel
+
+from store.records.finding import Rule
+from store.vocabulary import Category, CloseReason, Severity, Status
+
+EvidenceSource = Literal["run", "evaluator", "person"]
+
+
+class Cause(BaseModel):
+    """A mechanism that an issue collects evidence of. A merge gives an issue several."""
+
+    signature: str
+    tool: str | None = None
+    rule: Rule | None = None
+    question: str | None = None
+
+
+class Issue(BaseModel):
+    id: int
+    name: str
+    description: str
+    category: Category
+    severity: Severity
+    status: Status = "open"
+    close_reason: CloseReason | None = None
+    merged_into: int | None = None
+    tags: list[str] = []
+    proposed_actions: list[str] = []
+    causes: list[Cause] = []
+    set_by_person: list[str] = []  # names of the fields that a run must leave alone
+    created_at: datetime
+    status_changed_at: datetime
+
+
+class Evidence(BaseModel):
+    issue: int
+    trajectory: int
+    turns: list[int]  # turn keys; the first is the point of failure
+    reason: str
+    source: EvidenceSource = "run"
+    signature: str | None = None
+    removed: bool = False  # a person said that it does not show the issue: a counter-example

@@ -1,0 +1,61 @@
+import json
+import os
+import subprocess
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from engine.projects import open_project
+from store.database import close_all
+from tests.support.paths import COMMAND, ROOT
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=40, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Every test has its own TRACESIFT_HOME, and no key or address of a real service."""
+    for name in list(os.environ):
+        if name.startswith(("ANTHROPIC_", "TYPESAFE_", "LANGSMITH_", "LANGCHAIN_", "OPENAI_", "OTEL_")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("TRACESIFT_HOME", str(tmp_path / "home"))
+    yield tmp_path / "home"
+    close_all()
+
+
+@pytest.fixture
+def db():
+    return open_project()
+
+
+class CommandLine:
+    """Runs `tracesift` in another process. Calling it adds --json and returns the rows."""
+
+    def __call__(self, *arguments, exits=0):
+        done = self.run(*arguments, "--json")
+        assert done.returncode == exits, done.stderr
+        return [json.loads(line) for line in done.stdout.split("\n") if line]
+
+    def run(self, *arguments):
+        return subprocess.run(
+            [*COMMAND, *map(str, arguments)],
+            cwd=ROOT,
+            capture_output=True,
+            text=True,
+            stdin=subprocess.DEVNULL,
+        )
+
+    def error(self, *arguments):
+        """The one line with which the command fails."""
+        done = self.run(*arguments)
+        assert done.returncode == 1, done.stdout + done.stderr
+        assert "Traceback" not in done.stderr
+        return done.stderr.strip().splitlines()[-1]
+
+
+@pytest.fixture
+def tracesift():
+    return CommandLine()
