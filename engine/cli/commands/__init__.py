@@ -1,0 +1,1 @@
+"""One module per family of commands. A command parses, calls the engine and prints."""

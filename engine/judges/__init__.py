@@ -1,0 +1,1 @@
+"""What reads a trajectory and answers a question about it."""
