@@ -1,0 +1,1 @@
+"""Traces that arrive while Tracesift runs, and who may reach it."""

@@ -1,0 +1,1 @@
+"""Parts of pages that deal with live traces, signing in and safekeeping."""
