@@ -1,0 +1,52 @@
+"""Running a model's quick copy, without torch."""
+
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+NETWORK_FILE = "network.onnx"
+TOKENIZER_FILE = "tokenizer.json"
+MAX_TOKENS = 256
+MAX_CHARS = MAX_TOKENS * 8
+
+Floats = NDArray[np.float32]
+
+
+class Network:
+    def __init__(self, folder: Path) -> None:
+        self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(MAX_TOKENS)
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 3
+        self._session = onnxruntime.InferenceSession(folder / NETWORK_FILE, options, ["CPUExecutionProvider"])
+
+    def run(self, inputs: Sequence[str] | Sequence[tuple[str, str]]) -> Floats:
+        """One row of output for each text, or pair of texts."""
+        return self.run_tokens([encoding.ids for encoding in self._tokenizer.encode_batch_fast(list(inputs))])
+
+    def run_tokens(self, rows: Sequence[Sequence[int]]) -> Floats:
+        # One at a time: int8 scales are chosen per batch, so a text's result would depend on its neighbours.
+        return np.concatenate(list(_workers().map(self._run_one, rows)))
+
+    def _run_one(self, tokens: Sequence[int]) -> Floats:
+        output: Floats = self._session.run(None, {"tokens": np.array([tokens], np.int64)})[0]
+        return output
+
+
+@cache
+def load_network(folder: Path) -> Network:
+    return Network(folder)
+
+
+@cache
+def _workers() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(min(os.cpu_count() or 1, 8), "language")
