@@ -1,0 +1,1 @@
+"""What keeps a failure from coming back: evaluators, examples, datasets, review queues and fixes."""
