@@ -1,0 +1,1 @@
+"""From findings to proposals: one for each cause."""

@@ -1,0 +1,241 @@
+"""Whether a tool result reports a failure, and which one. Most exports carry no error flag."""
+
+import re
+from http import HTTPStatus
+from typing import Any, Literal
+
+import orjson
+
+ErrorKind = Literal["unavailable", "denied", "invalid", "not found", "refused"]
+
+EDGE_CHARS = 400  # a failure announces itself at the start or the end of a result
+ONE_LINER_CHARS = 200
+TEMPLATE_CHARS = 120
+
+_ERROR_KEYS = ("error", "errors", "err", "exception", "errormessage", "errormsg", "errorcode", "fault")
+_ERROR_KEYS += ("fehler", "erreur", "erro", "errore")
+_OK_KEYS = ("ok", "success", "succeeded", "successful", "issuccess")
+_FAILED_KEYS = ("iserror", "failed", "haserror", "timedout")
+_EXIT_KEYS = ("exitcode", "returncode", "exitstatus", "rc", "errno", "errcode")
+_HTTP_KEYS = ("status", "statuscode", "httpstatus", "httpcode", "httpstatuscode")
+_STATE_KEYS = ("status", "result", "state", "outcome", "type", "code")
+_MESSAGE_KEYS = ("message", "msg", "detail", "details", "reason", "description", "title", "stderr", "text")
+_WRAPPER_KEYS = ("result", "response", "output", "content", "body", "text", "detail", "message", "stderr")
+# An object with only these keys describes the call. With others it is a record, such as a failed payment.
+_ENVELOPE_KEYS = {*_ERROR_KEYS, *_STATE_KEYS, *_MESSAGE_KEYS, *_WRAPPER_KEYS, "stdout", "retryable", "hint"}
+_ENVELOPE_KEYS |= {"requestid", "traceid", "ref", "timestamp", "retryafter", "retryafterms", "path"}
+_NOTHING = ("", "none", "null", "nil", "false", "0", "ok", "no", "n/a", "no error", "no errors", "success")
+
+_HTTP_FAILURES = "|".join(f"{status.value}:? {status.phrase}" for status in HTTPStatus if status >= 400)
+_HINT = re.compile(
+    r"err|fail|false|fault|fehler|exception|status|code|detail|message|denied|time|\"rc\"|unav|limit", re.I
+)
+_OPENING = re.compile(
+    r"[\W_]{0,4}(?:(?:tool|use|api|mcp|http|server|client|system|internal|fatal|\w+ion|database|network)[ _-]){0,2}"
+    r"(?:(?:error|err|exception|fatal|panic|failed|failure|fehler|erreur|erro|errore|fout|błąd|hata|ошибка"
+    r"|错误|錯誤|エラー|오류)(?: ?[:：!\]>(\[]| [-–—] |\.?$| (?:code\W+)?-?\d| [A-Z]+[_\d])"
+    r"(?! ?(?:none|null|false|0)\b)"
+    r"|(?-i:[\w.]*[a-zA-Z](?:Error|Exception|Timeout|Denied|Exceeded|NotFound)(?:[:(]|$| \[))"
+    r"|(?-i:ERROR |FAILED |E(?:CONN|TIMED|NOENT|ACCES|PIPE|HOST|NOTF|AI_)|ERR_|ORA-\d|SQLSTATE)"
+    r"|traceback \(most recent call last\)|exception in thread|npm (?:err!|error)"
+    r"|error (?:executing|calling|running|invoking|while|when|occurred|during|in tool|fetching|from)\b"
+    r"|an? (?:\w+ )?(?:error|exception) (?:has )?occurred|something went wrong"
+    r"|(?:failed|unable) to \w|(?:could not|couldn't|cannot) \w[^\n]{0,160}$"
+    rf"|(?:http(?:/[\d.]+)?|status(?:[ _]code)?)[ :=]*[45]\d\d\b|[45]\d\d \w+ error|{_HTTP_FAILURES})",
+    re.I,
+)
+_ONE_LINER = re.compile(
+    r"\btimed out\b|\btime-?out (?:after|while|waiting|exceeded|error)|deadline.exceeded|^time-?out\W*$"
+    r"|(?:gateway|request|connection|read|upstream) time-?out\b(?! ?(?:is|=|:|set))|too many requests"
+    r"|(?:permission|access).denied|\bunauthori[sz]ed\W*$|^(?:unauthori[sz]ed|forbidden|not found|invalid \w)"
+    r"|connection (?:was )?(?:refused|reset|closed|lost|aborted)|rate.limit(?:ed| exceeded| reached)"
+    r"|(?:service|server|temporarily|backend|upstream).unavailable|quota.exceeded|internal (?:server )?error"
+    r"|command not found|no such file or directory|segmentation fault|bad gateway|database is locked"
+    r"|^(?:[a-z_.]+ ){1,3}(?:has )?failed(?:[:.!]|$| with| because| due| after| \()"
+    rf"|missing required|is not a valid tool|^curl: \(\d|\bhttp [45]\d\d\b|{_HTTP_FAILURES}",
+    re.I,
+)
+_ENDING = re.compile(
+    r"exit(?:ed with)?(?: exit)?[ _](?:code|status)[ :=]*-?[1-9]\d*\W*$|: command not found\s*$"
+    r"|^\W*(?:tests?:\s*)?(?:\d+ passed, )?[1-9]\d* failed\b[^\n]*\s*\Z|^FAILED \((?:failures|errors)=\d"
+    r"|^make(?:\[\d+\])?: \*\*\* |^BUILD FAIL(?:ED|URE)",
+    re.I | re.M,
+)
+_ENDING_HINTS = ("xit", "ail", "AIL", "not found", "***")
+_RAISED = re.compile(r"[\w.]+(?:Error|Exception)\b")
+_FAILED_STATE = re.compile(
+    r"(?:\w+[ _])?(?:error|fail(?:ed|ure)?|time_?out|timed.out|unavailable|denied|declined|rejected|exceeded"
+    r"|exhausted|not.found|unauthori[sz]ed|forbidden|rate.limited)|invalid\w*",
+    re.I,
+)
+_TURNED_DOWN = re.compile(
+    r"""(?:status|state|outcome|result|message)["']?: ?["']?(?:[a-z]+ ){0,4}"""
+    r"(?:fail(?:ed|ure)|declined|rejected|denied|unsuccessful|unable to)\b",
+    re.I,
+)
+_PYTHON_LITERALS = {"'": '"', "True": "true", "False": "false", "None": "null"}
+_PYTHON_LITERAL = re.compile(r"'|\b(?:True|False|None)\b")
+
+_KINDS: dict[ErrorKind, re.Pattern[str]] = {
+    "invalid": re.compile(
+        r"validat|schema|(?:unexpected|unknown|missing|invalid|required|unrecogni[sz]ed)[^.\n]{0,30}"
+        r"(?:argument|param|field|propert|option)|invalid.(?:arg|input|value|type|format|date|request|json)",
+        re.I,
+    ),
+    "unavailable": re.compile(
+        r"timed?[ _-]?out|deadline|(?<!is )(?<!are )unavailable|too many requests|rate.?limit|throttl|quota"
+        r"|overload|connect|econn|gateway|upstream|internal.(?:server.)?error|try again|retry|temporar"
+        r"|\bis locked|deadlock|lock wait|unreachable|not respond|no response|exhausted|maintenance|\bbusy"
+        r"|(?:service|server|backend|system|database) is (?:unavailable|down)|socket|broken pipe"
+        r"|(?:^|http\S* |status\W{1,4}|code\W{1,4}|error\W{1,3})(?:5\d\d|429|408)\b",
+        re.I,
+    ),
+    "denied": re.compile(
+        r"permission|access.denied|forbidden|unauthori[sz]ed|authenticat|credential|eacces|token.{0,9}expired"
+        r"|(?:^|http\S* |status\W{1,4}|code\W{1,4})40[13]\b",
+        re.I,
+    ),
+    "not found": re.compile(
+        r"not.?found|no such|(?:does not|doesn't) exist|\bno \w+ found|enoent|unknown \w+"
+        r"|(?:^|http\S* |status\W{1,4}|code\W{1,4})404\b",
+        re.I,
+    ),
+}
+_MALFORMED = re.compile(
+    r"invalid|malformed|bad request|unprocessable|\bexpected\b|must (?:be|have|match|contain)|should be"
+    r"|\brequired\b|typeerror|is not (?:of type|one of|a valid|valid)|does not match|unconverted|pars(?:e|ing)"
+    r"|(?:^|http\S* |status\W{1,4}|code\W{1,4})4(?:00|22)\b",
+    re.I,
+)
+_VARYING = (
+    (re.compile(r"https?://\S+|[^\s@]+@[^\s@]+|(?<!\w)(?:\.{0,2}/[\w.-]+){2,}"), "…"),
+    (re.compile(r"""(?<!\w)(['"`])[^'"`]*\1"""), "…"),
+    (re.compile(r"(?<!HTTP )(?<![\w.:-])[\w-]*\d[\w.:-]*(?<![.:])"), "#"),
+)
+
+
+def reads_as_failure(text: str) -> bool:
+    """True where the result says that the call failed, and not where it only holds data about failures."""
+    text = text.strip()
+    if text[:1] in ("{", "[", '"'):
+        edges = text if len(text) <= 2 * EDGE_CHARS else text[:EDGE_CHARS] + text[-EDGE_CHARS:]
+        if not _HINT.search(edges):
+            return False
+        if (value := _parsed(text)) is not None:
+            return _value_failed(value)
+    return _text_failed(text)
+
+
+def reads_as_turned_down(text: str) -> bool:
+    """True for a short record whose status is "failed" or the like. From an action, that is a failure."""
+    return len(text) <= EDGE_CHARS and bool(_TURNED_DOWN.search(text))
+
+
+def error_message(text: str) -> str:
+    """The line that says what went wrong, without its envelope or stack."""
+    text = text.strip()
+    if message := _message_in(_parsed(text)):
+        text = message.strip()
+    if "Traceback (most recent call last)" in text or _ending_failed(text):
+        lines = text[-4 * EDGE_CHARS :].splitlines()
+        return next((line for line in reversed(lines) if _RAISED.match(line)), lines[-1])[:EDGE_CHARS]
+    return " ".join(text[:EDGE_CHARS].split())
+
+
+def error_template(text: str) -> str:
+    """The error without its ids, numbers and quoted values, so that its repeats are equal."""
+    template = error_message(text)
+    for pattern, placeholder in _VARYING:
+        template = pattern.sub(placeholder, template)
+    return template[:TEMPLATE_CHARS].strip()
+
+
+def error_kind(text: str) -> ErrorKind:
+    """The family of a failure: a time-out and an HTTP 503 are both `unavailable`."""
+    said = f"{error_message(text)} {text[:EDGE_CHARS] if text.startswith('{') else ''}"
+    for kind, pattern in _KINDS.items():
+        if pattern.search(said):
+            return kind
+    return "invalid" if _MALFORMED.search(said) else "refused"
+
+
+def _parsed(text: str) -> Any:
+    if text.startswith("{'"):  # a printed Python dict
+        text = _PYTHON_LITERAL.sub(lambda literal: _PYTHON_LITERALS[literal[0]], text)
+    try:
+        return orjson.loads(text)
+    except orjson.JSONDecodeError:
+        return None
+
+
+def _fields(value: dict[str, Any]) -> dict[str, Any]:
+    return {key.lower().replace("_", "").replace("-", ""): item for key, item in value.items()}
+
+
+def _value_failed(value: Any, depth: int = 0) -> bool:
+    if isinstance(value, str):
+        return reads_as_failure(value)
+    if isinstance(value, list) and len(value) == 1 and depth < 3:  # one content block, not a list of records
+        block = value[0]
+        return isinstance(block, dict) and _fields(block).keys() <= _ENVELOPE_KEYS and _value_failed(block, 3)
+    if not isinstance(value, dict):
+        return False
+    fields = _fields(value)
+    for key in _OK_KEYS:
+        if isinstance(fields.get(key), bool):
+            return not fields[key]
+    is_envelope = fields.keys() <= _ENVELOPE_KEYS
+    if any(_field_failed(key, item, is_envelope) for key, item in fields.items()):
+        return True
+    return is_envelope and depth < 4 and any(_value_failed(fields.get(k), depth + 1) for k in _WRAPPER_KEYS)
+
+
+def _field_failed(key: str, item: Any, is_envelope: bool) -> bool:
+    if key in _FAILED_KEYS:
+        return item is True
+    if key in _EXIT_KEYS:
+        return isinstance(item, int) and item != 0
+    if key in _ERROR_KEYS:
+        if isinstance(item, str):
+            return item.strip().lower() not in _NOTHING
+        if isinstance(item, dict):
+            return any(part and str(part).lower() not in _NOTHING for part in item.values())
+        is_measure = isinstance(item, float) or (key == "errors" and isinstance(item, int))
+        return bool(item) and not is_measure
+    is_http = key in _HTTP_KEYS or (key == "code" and is_envelope)
+    if is_http and isinstance(item, int | str) and re.fullmatch(r"[45]\d\d(?: .*)?", str(item)):
+        return True
+    if key in _STATE_KEYS and isinstance(item, str):
+        return (key, item.lower()) == ("status", "error") or (
+            is_envelope and bool(_FAILED_STATE.fullmatch(item))
+        )
+    return False
+
+
+def _text_failed(text: str) -> bool:
+    if _OPENING.match(text[:EDGE_CHARS]):
+        return True
+    if len(text) <= ONE_LINER_CHARS and "\n" not in text and _ONE_LINER.search(text):
+        return True
+    if _ending_failed(text):
+        return True
+    last_line = text[text.rfind("\n") + 1 :][:EDGE_CHARS]
+    return bool(_RAISED.match(last_line)) and "Traceback (most recent call last)" in text
+
+
+def _ending_failed(text: str) -> bool:
+    ending = text[-ONE_LINER_CHARS:]
+    return any(hint in ending for hint in _ENDING_HINTS) and bool(_ENDING.search(ending))
+
+
+def _message_in(value: Any, depth: int = 0) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, list) and value and depth < 4:
+        return _message_in(value[0], depth + 1)
+    if not isinstance(value, dict) or depth >= 4:
+        return ""
+    fields = _fields(value)
+    keys = dict.fromkeys((*_ERROR_KEYS, *_MESSAGE_KEYS, *_WRAPPER_KEYS))
+    parts = [part for key in keys if (part := _message_in(fields.get(key), depth + 1))]
+    return ": ".join(parts[:2])

@@ -1,0 +1,1 @@
+"""Finding suspect conversations with no model call: the agent profile, the detectors and rules."""
