@@ -3,7 +3,7 @@
 import atexit
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -126,6 +126,10 @@ class Database:
     def exclusive(self, activity: str) -> FileLock:
         """A lock across threads and processes, for long work that must not overlap with its like."""
         return FileLock(f"{self.path}.{activity}.lock")
+
+    def alone(self) -> AbstractContextManager[None]:
+        """For copying or replacing the file: see store/files.py."""
+        return self._shared.alone()
 
     def close(self) -> None:
         self._shared.close()

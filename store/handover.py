@@ -26,6 +26,33 @@ CONFIG: dict[str, str | bool | int | float | list[str]] = {
 Connection = duckdb.DuckDBPyConnection
 
 
+class UnreadableError(TracesiftError):
+    """DuckDB cannot open the file, and waiting will not help."""
+
+
+def connect(path: Path) -> Connection:
+    """Open the file, or make it. With the gate taken, the process that has it open lets go."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while time.monotonic() < deadline:
+        try:
+            if not path.exists():
+                _create(path)
+            return duckdb.connect(path, config=CONFIG)
+        except duckdb.Error as error:
+            if "Could not set lock" not in str(error) and "used by another process" not in str(error):
+                raise UnreadableError(f"Cannot open {path}: {str(error).splitlines()[0]}") from error
+        time.sleep(RETRY_SECONDS)
+    raise TracesiftError(f"Another program keeps {path} open. Close it and try again.")
+
+
+def _create(path: Path) -> None:
+    """Under another name first: a file cut off within its headers could never be opened again."""
+    blank = Path(f"{path}.blank")
+    blank.unlink(missing_ok=True)
+    duckdb.connect(blank, config=CONFIG).close()
+    blank.replace(path)
+
+
 class SharedConnection:
     """This process's connection to a file. `prepare` runs each time that the file is opened."""
 
@@ -66,16 +93,23 @@ class SharedConnection:
             self._closing = self._connection is not None
             self._changed.notify_all()
 
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        """Keep every thread and process from opening the file, so that it can be copied or replaced.
+
+        Whoever has it open lets go when `connect` is called inside. Cursors cannot be used there.
+        """
+        with self._changed:
+            self._release()
+            with self._gate().acquire(poll_interval=RETRY_SECONDS):
+                yield
+
     def _gate(self) -> FileLock:
         return FileLock(f"{self._path}.gate")
 
     def _open(self) -> Connection:
-        deadline = time.monotonic() + PATIENCE_SECONDS
         with self._gate().acquire(poll_interval=RETRY_SECONDS):
-            while (connection := self._try_connect()) is None:
-                if time.monotonic() > deadline:
-                    raise TracesiftError(f"Another program keeps {self._path} open. Close it and try again.")
-                time.sleep(RETRY_SECONDS)
+            connection = connect(self._path)
         try:
             self._prepare(connection)
         except BaseException:
@@ -85,14 +119,6 @@ class SharedConnection:
         self._watcher = threading.Thread(target=self._watch, args=[connection], daemon=True)
         self._watcher.start()
         return connection
-
-    def _try_connect(self) -> Connection | None:
-        try:
-            return duckdb.connect(self._path, config=CONFIG)
-        except duckdb.Error as error:
-            if "Could not set lock" in str(error) or "used by another process" in str(error):
-                return None
-            raise TracesiftError(f"Cannot open {self._path}: {str(error).splitlines()[0]}") from error
 
     def _watch(self, connection: Connection) -> None:
         with self._changed:
