@@ -1,0 +1,93 @@
+"""An issue for use elsewhere: as plain values, and as Markdown for a ticket."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec.structs import asdict
+
+from engine.board.wording import conversations, describe, label, standing
+from engine.overview.markup import code, code_block, literal
+from engine.transcript import shorten, speaker, turn_text
+from store import actions, evidence, issues, trajectories
+from store.database import Database
+from store.errors import NotFoundError
+from store.records.issue import BoardRow
+
+QUOTED_CONVERSATIONS = 5
+QUOTED_TURNS = 4
+QUOTED_CHARS = 400
+
+
+def board_row(db: Database, issue_id: int) -> BoardRow:
+    for row in issues.board_rows(db, include_closed=True):
+        if row.issue.id == issue_id:
+            return row
+    raise NotFoundError(f"There is no issue {issue_id}.")
+
+
+def plain_issues(db: Database, rows: Sequence[BoardRow]) -> list[dict[str, Any]]:
+    traces = evidence.trace_ids(db)
+    return [
+        row.issue.model_dump() | row.model_dump(exclude={"issue"}) | {"traces": traces.get(row.issue.id, [])}
+        for row in rows
+    ]
+
+
+def issue_markdown(db: Database, issue_id: int) -> str:
+    row = board_row(db, issue_id)
+    issue = row.issue
+    facts = [standing(issue), f"{issue.severity} severity", label(issue.category), *map(code, issue.tags)]
+    seen = f", from {row.first_seen:%Y-%m-%d} to {row.last_seen:%Y-%m-%d}" if row.last_seen else ""
+    parts = [
+        f"# #{issue.id} {literal(issue.name)}",
+        " · ".join(facts),
+        f"Seen in {conversations(row.count)} ({row.share:.1%}){seen}.",
+        *(literal(paragraph) for paragraph in issue.description.splitlines() if paragraph.strip()),
+    ]
+    if issue.proposed_actions:
+        parts += ["## Proposed actions", "\n".join(f"- {literal(step)}" for step in issue.proposed_actions)]
+    if quoted := _quoted_evidence(db, issue_id):
+        parts += ["## Evidence", *quoted]
+    if comments := [action for action in actions.log(db, issue_id) if action.kind == "comment"]:
+        parts += ["## Comments", "\n".join(f"- {c.made_at:%Y-%m-%d}: {literal(c.value)}" for c in comments)]
+    return "\n\n".join(parts) + "\n"
+
+
+def _quoted_evidence(db: Database, issue_id: int) -> list[str]:
+    entries = {e.trajectory: e for e in evidence.of_issue(db, issue_id, limit=QUOTED_CONVERSATIONS)}
+    parts = []
+    for trajectory in trajectories.load(db, list(entries)):
+        entry = entries[trajectory.key]
+        turns = {at: trajectory.turns[at] for at in trajectory.positions(entry.turns[:QUOTED_TURNS])}
+        lines = [
+            f"[{at}] {speaker(turn)}: {shorten(turn_text(turn), QUOTED_CHARS)}" for at, turn in turns.items()
+        ]
+        parts += [
+            f"### {code(trajectory.id)}",
+            literal(entry.reason),
+            code_block("\n".join(lines)) if lines else "",
+        ]
+    return [part for part in parts if part]
+
+
+def plain_evidence(db: Database, issue_id: int, *, removed: bool) -> list[dict[str, Any]]:
+    """With conversation ids, and turns as positions."""
+    entries = {e.trajectory: e for e in evidence.of_issue(db, issues.get(db, issue_id).id, removed=removed)}
+    return [
+        {"id": trajectory.id, "turns": trajectory.positions(entries[trajectory.key].turns)}
+        | entries[trajectory.key].model_dump(include={"reason", "source", "happened_at"})
+        for batch in trajectories.batches(db, list(entries))
+        for trajectory in batch
+    ]
+
+
+def plain_log(db: Database, issue_id: int | None) -> list[dict[str, Any]]:
+    return [
+        asdict(action)
+        | {
+            "summary": describe(action)
+            + f": {action.value}" * (action.kind == "comment")
+            + " (undone)" * action.undone
+        }
+        for action in actions.log(db, issue_id and issues.get(db, issue_id).id, with_undone=True)
+    ]

@@ -1,0 +1,1 @@
+"""The Agent Overview: the living brief that every run reads and updates."""

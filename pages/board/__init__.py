@@ -1,0 +1,1 @@
+"""The parts of the Issue Board, the issue page and the Agent Overview page."""
