@@ -1,0 +1,1 @@
+"""Turning any vendor's export into one trajectory per conversation."""
