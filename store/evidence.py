@@ -9,6 +9,7 @@ from store.database import Database, among
 from store.records.issue import Evidence, EvidenceSource
 
 Slot = tuple[int, int, str | None]  # the home issue, the trajectory, and the finding's signature
+Places = dict[tuple[int, str | None], list[int]]  # by trajectory and signature, the turn keys
 
 
 class Sighting(NamedTuple):
@@ -107,6 +108,33 @@ def happened_after(db: Database, issue_id: int, moment: datetime) -> bool:
             [issue_id, moment, moment],
         )
     )
+
+
+def around_removal(db: Database, action: int, moment: datetime) -> tuple[Places, Places]:
+    """The sightings that this action removed, and those of the same issue that it left in place."""
+    rows = db.rows(
+        "SELECT trajectory, signature, turns, removed FROM placed_sightings WHERE removal = $1 OR (NOT removed "
+        "AND (added_at < $2 OR source = 'person') AND home IN (SELECT home FROM removals WHERE action = $1)) ORDER BY key",
+        [action, moment],
+    )
+    return {row[:2]: row[2] for row in rows if row[3]}, {row[:2]: row[2] for row in rows if not row[3]}
+
+
+def opening_texts(db: Database, places: Sequence[tuple[int, list[int]]]) -> list[str]:
+    """For each trajectory and turn keys: the user's request, and how those turns begin."""
+    keys = {key for key, _ in places}
+    wanted = [key << 32 | turn for key, turns in places for turn in turns]
+    requests = dict(db.rows(f"SELECT key, request FROM trajectories WHERE {among('key', keys)}"))
+    texts = dict(
+        db.rows(
+            "SELECT (trajectory << 32) + key AS place, left(text || ' ' || coalesce(tool_calls, ''), 300) "
+            f"FROM turns WHERE {among('trajectory', keys)} AND {among('place', wanted)}"
+        )
+    )
+    return [
+        " ".join([requests.get(key, ""), *(texts.get(key << 32 | turn, "") for turn in turns)])
+        for key, turns in places
+    ]
 
 
 def homes_in_use(db: Database) -> set[int]:

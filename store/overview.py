@@ -38,9 +38,11 @@ def quotes(db: Database) -> dict[str, str]:
     return dict(db.rows("SELECT id, text FROM overview_quotes"))
 
 
-def keep_quotes(db: Database, quoted: Mapping[str, tuple[int, str]]) -> None:
-    """By id, a trajectory and the text taken from it. The text goes when that trajectory does."""
-    with db.transaction():
-        db.execute("DELETE FROM overview_quotes WHERE list_contains(?::VARCHAR[], id)", [list(quoted)])
-        db.append("overview_quotes", [(quote_id, *quote) for quote_id, quote in quoted.items()])
-        db.execute("DELETE FROM overview_quotes WHERE trajectory NOT IN (SELECT key FROM trajectories)")
+def keep_quotes(db: Database, quoted: Mapping[str, str]) -> None:
+    """Text taken from the agent's profile, by id. It goes when a trajectory behind the profile does."""
+    db.execute(
+        "INSERT INTO overview_quotes SELECT id, text, trajectories "
+        "FROM agent_profile, (SELECT unnest(?::VARCHAR[]) AS id, unnest(?::VARCHAR[]) AS text) "
+        "WHERE id NOT IN (SELECT id FROM overview_quotes)",
+        [list(quoted), list(quoted.values())],
+    )

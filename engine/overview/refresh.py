@@ -3,21 +3,18 @@
 from engine.board.preferences import list_preferences
 from engine.board.wording import conversations, label
 from engine.overview import markup, sections
+from engine.overview.agent_facts import describe_agent
 from engine.overview.document import change, read
-from engine.overview.sections import Section
-from store import evidence, issues, overview, suppressions
+from engine.overview.sections import Generated
+from store import evidence, issues, overview, profile, suppressions
 from store.database import Database
 from store.records.overview import Author, Document
-
-Generated = dict[Section, dict[str, str]]
 
 
 def refresh_overview(db: Database) -> None:
     """After a run: what it learned of the agent, the state of the board, and what was suppressed."""
-    from engine.overview.agent_facts import describe_agent  # triage must not load the detectors
-
-    facts, quotes = describe_agent(db)
     with db.transaction():
+        facts, quotes = describe_agent(profile.load(db))
         overview.keep_quotes(db, quotes)
         _save(db, facts | _from_board(db) | {"suppressed": _suppressed(db)}, "run", "Updated by a run")
 

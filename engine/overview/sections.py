@@ -10,6 +10,7 @@ from store.records.overview import WRITTEN, Document, Line
 Section = Literal[
     "purpose", "structure", "tools", "failures", "context", "watch", "expected", "suppressed", "preferences"
 ]
+Generated = dict[Section, dict[str, str]]  # each section's lines, by what they are about
 
 TITLES: dict[Section, str] = {
     "purpose": "What the agent does",

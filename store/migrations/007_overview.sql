@@ -6,13 +6,13 @@ CREATE TABLE overview_revisions (
     document VARCHAR NOT NULL USING COMPRESSION zstd  -- JSON; it refers to quotes and never holds them
 );
 
-CREATE TABLE overview_quotes (id VARCHAR NOT NULL, trajectory BIGINT NOT NULL, text VARCHAR NOT NULL);
+CREATE TABLE overview_quotes (id VARCHAR NOT NULL, text VARCHAR NOT NULL, trajectories BIGINT[] NOT NULL);
 
--- The "Watch for" lines that every trajectory has been asked, and by which judge.
-CREATE TABLE watched_lines (detector VARCHAR NOT NULL, judge VARCHAR NOT NULL);
+-- The "Watch for" lines that every trajectory has been asked.
+CREATE TABLE watched_lines (signature VARCHAR NOT NULL);
 
 -- Trajectories on which the judge gave no answer to a "Watch for" line. The next run asks again.
-CREATE TABLE unanswered_watches (detector VARCHAR NOT NULL, trajectory BIGINT NOT NULL);
+CREATE TABLE unanswered_watches (signature VARCHAR NOT NULL, trajectory BIGINT NOT NULL);
 
 -- The findings that the last run held back, each for an "Expected" line or for a preference.
 CREATE TABLE suppressions (

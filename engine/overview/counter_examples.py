@@ -1,0 +1,46 @@
+"""Keeping out of an issue what a person removed from it, and later findings that are near copies of that."""
+
+import re
+from collections.abc import Sequence
+
+from engine.board.preferences import Preference
+from store import evidence
+from store.database import Database
+from store.records.finding import Finding
+
+NEAR_COPY = 0.7
+KEPT_SAMPLE = 200
+
+Place = tuple[int, str | None]  # a trajectory and a signature
+
+
+def counter_examples(db: Database, preference: Preference, findings: Sequence[Finding]) -> set[Place]:
+    """A near copy must be more like a removed conversation than like any that the person left in place."""
+    removed, kept = evidence.around_removal(db, preference.id, preference.action.made_at)
+    signatures = {signature for _, signature in removed}
+    later = {
+        (f.trajectory, f.signature): f.turns
+        for f in findings
+        if f.signature in signatures and (f.trajectory, f.signature) not in kept
+    }
+    if not later.keys() - removed.keys():
+        return set(removed)
+    kept = dict([item for item in kept.items() if item[0][1] in signatures][-KEPT_SAMPLE:])
+    places = later | kept | removed
+    texts = evidence.opening_texts(db, [(trajectory, turns[:2]) for (trajectory, _), turns in places.items()])
+    words = {
+        place: set(re.findall(r"[^\W\d_]+", text.casefold()))
+        for place, text in zip(places, texts, strict=True)
+    }
+
+    def likeness(place: Place, others: evidence.Places) -> float:
+        own = words[place]
+        return max(
+            (len(own & words[other]) / (len(own | words[other]) or 1) for other in others), default=0.0
+        )
+
+    return set(removed) | {
+        place
+        for place in later
+        if (near := likeness(place, removed)) >= NEAR_COPY and near > likeness(place, kept)
+    }

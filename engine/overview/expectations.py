@@ -1,0 +1,148 @@
+"""Reading a line under "Expected", with no model: which findings does it describe?
+
+A finding must fit everything that the line names: the tool, the behaviour, and any detail such as an
+error or a kind of data. Where that is unclear it is kept, as a wrongly hidden failure costs more.
+"""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from engine.overview.behaviours import behaviours
+from store.records.finding import Finding
+from store.vocabulary import Category
+
+SHARED_WORDS = 0.6
+STEM_LETTERS = 5
+
+_FILLER_WORDS = """
+a about actually after agent all allowed also always an and any are as assistant at be because been before being
+behavior behaviour bot bug by call called calling calls can case cases common conversation conversations correct
+customer customers data deliberate design designed do does doing done during each expect expected few fine for
+from get gets give gives happen happens harmless has have here how if ignore in indeed intended intentional into
+is isn issue issues it its just legitimate like make makes may meant message might more most much must natural
+need needs no normal normally not of often ok okay on one or ordinary our out output outputs part payload payloads
+perfectly problem problems purpose quite really replies reply report request requests response responses result
+results return returned returning returns routine same see should simply so some sometimes standard such supposed
+than that the their them then there these they thing this those time times to too tool tools totally typical up us
+use used user users uses using usual usually very want was we were what when where which while will with work works
+worry would you acceptable occasional occasionally flag answer answers long take takes
+"""
+_FILLER = set(_FILLER_WORDS.split())
+_DETAILS = [
+    re.compile(rf"(?<![a-z])(?:{words})")
+    for words in (
+        r"time[ds]?[- _]?out|timing out|deadline",
+        r"not[ _]?found|no such|does not exist|404",
+        r"rate[- _]?limit|too many requests|throttl|429",
+        r"denied|forbidden|unauthori[sz]ed|permission|40[13]",
+        r"unavailable|50[23]",
+        r"e-?mail",
+        r"phone",
+        r"card",
+        r"ssn|social security",
+        r"iban|bank account",
+        r"secret|api key|password|credential|access token",
+    )
+]
+_CLAUSES = re.compile(r"[.!?;](?:\s+|$)|,?\s+\b(?:but|whereas|however|though|although)\b")
+_EXCEPTION = re.compile(r"\b(?:except|unless|other than|apart from|excluding)\b|, not\b")
+_REASON = re.compile(r"\b(?:because|since|so that|while|as (?:it|they|we|the))\b|: | [-–—] |\(")
+_DISAPPROVAL = re.compile(
+    r"(?:\bnot|n't|\bnever)\s+(?:\w+\s+)?(?:normal|expected|fine|ok|okay|acceptable|allowed|intended)\b"
+    r"|(?:\bnot|n't)\s*$|^\s*not\b|\b(?:is|are)(?: still)? (?:an? )?(?:real )?(?:bugs?|problems?|bad|wrong|unexpected)\b"
+    r"|\b(?:should|must)(?: not|n't| never)\b(?! be (?:flag|report|rais))"
+)
+_IDENTIFIER = re.compile(r"\b[^\W\d_]\w*(?:_\w+)+\b")
+_EXACT = re.compile(
+    r"[\"“]([^\"”]+)[\"”]|(?<!\w)'([^']+)'(?!\w)|\b([45]\d\d)(?=s?\b)(?! (?:times|char|token))"
+)
+_CAMEL = re.compile(r"(?<=[a-z\d])(?=[A-Z])")
+
+
+@dataclass
+class Clause:
+    tools: set[str]
+    categories: list[Category]
+    details: list[re.Pattern[str]]  # any one of them will do
+    exact: list[str]  # quoted phrases, status codes and unknown identifiers: all must be there
+    words: set[str]
+
+    def describes(self, finding: Finding) -> bool:
+        text = f"{finding.tool or ''} {finding.signature} {finding.reason} {finding.details.get('question', '')}".casefold()
+        if self.tools and not self._concerns(finding, text):
+            return False
+        if not all(phrase in text for phrase in self.exact):
+            return False
+        if self.details and not any(detail.search(text) for detail in self.details):
+            return False
+        shared = len(self.words & _stems(f"{_spaced(finding.tool or '')} {text}"))
+        mostly = bool(self.words) and shared >= SHARED_WORDS * len(self.words)
+        if not self.categories or finding.detector == "watch":
+            narrowed = bool(self.tools and (self.exact or self.details))
+            return narrowed or (mostly and (shared > 1 or bool(self.tools)))
+        pinned = bool(self.tools or self.exact or self.details)
+        return finding.category in self.categories and (pinned or 2 * shared >= len(self.words))
+
+    def _concerns(self, finding: Finding, text: str) -> bool:
+        if finding.tool:
+            return finding.tool in self.tools
+        return any(_mention(tool).search(text) for tool in self.tools)
+
+
+class Expectation:
+    def __init__(self, line: str, tools: Collection[str]) -> None:
+        self.line = line
+        self._allowed: list[Clause] = []
+        self._excepted: list[Clause] = []
+        for sentence in filter(None, _CLAUSES.split(line.casefold().replace("’", "'").replace("`", ""))):
+            rule, *exceptions = _EXCEPTION.split(sentence)
+            if _DISAPPROVAL.search(rule):
+                self._excepted.append(_clause(rule, tools))
+            else:
+                self._allowed.append(_clause(rule, tools))
+                self._excepted += [_clause(exception, tools) for exception in exceptions]
+        named = next((clause.tools for clause in self._allowed if clause.tools), set())
+        for clause in self._allowed:  # "x is slow. Retries are fine" is about x
+            clause.tools = clause.tools or named
+        for clause in self._excepted:
+            clause.categories = clause.categories or [
+                c for allowed in self._allowed for c in allowed.categories
+            ]
+        self._excepted = [c for c in self._excepted if c.tools or c.exact or c.details or c.words]
+
+    def describes(self, finding: Finding) -> bool:
+        return any(clause.describes(finding) for clause in self._allowed) and not any(
+            clause.describes(finding) for clause in self._excepted
+        )
+
+
+def _clause(text: str, known_tools: Collection[str]) -> Clause:
+    tools = set()
+    for tool in sorted(known_tools, key=len, reverse=True):
+        text, count = _mention(tool).subn(" ", text)
+        if count:
+            tools.add(tool)
+    exact = [phrase for groups in _EXACT.findall(text) for phrase in groups if phrase.strip()]
+    exact += [] if tools else _IDENTIFIER.findall(text)
+    claim = _REASON.split(text)[0]
+    if not behaviours(claim)[0]:
+        claim = text
+    categories, rest = behaviours(claim)
+    details = [detail for detail in _DETAILS if detail.search(claim)]
+    return Clause(tools, categories, details, exact, _stems(rest))
+
+
+def _mention(tool: str) -> re.Pattern[str]:
+    """A tool's name as it is, or with spaces between its words."""
+    parts = map(re.escape, _spaced(tool).casefold().split())
+    return re.compile(rf"(?<![a-z\d_]){'[-_. :/]*'.join(parts) or '(?!)'}(?![a-z\d_])")
+
+
+def _spaced(name: str) -> str:
+    return re.sub(r"[\W_]+", " ", _CAMEL.sub(" ", name))
+
+
+def _stems(text: str) -> set[str]:
+    words = re.findall(r"[^\W\d_]{2,}", text.casefold())
+    return {re.sub(r"(?:ing|ed|es|e|s)$", "", word)[:STEM_LETTERS] for word in words if word not in _FILLER}
