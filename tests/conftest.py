@@ -7,7 +7,9 @@ from hypothesis import HealthCheck, settings
 
 from engine.projects import open_project
 from store.database import close_all
+from tests.support.claude_stand_in import ClaudeStandIn
 from tests.support.paths import COMMAND, ROOT
+from tests.support.systemone_stand_in import SystemOneStandIn
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=40, suppress_health_check=list(HealthCheck)
@@ -29,6 +31,25 @@ def home(tmp_path, monkeypatch):
 @pytest.fixture
 def db():
     return open_project()
+
+
+def _serving(stand_in, monkeypatch):
+    with stand_in:
+        for name, value in stand_in.environment.items():
+            monkeypatch.setenv(name, value)
+        yield stand_in
+
+
+@pytest.fixture
+def claude(home, monkeypatch):
+    """A stand-in that this process and its children use for Claude. Set its `script`; read its `requests`."""
+    yield from _serving(ClaudeStandIn(), monkeypatch)
+
+
+@pytest.fixture
+def systemone(home, monkeypatch):
+    """The same for System One."""
+    yield from _serving(SystemOneStandIn(), monkeypatch)
 
 
 class CommandLine:

@@ -1,0 +1,1 @@
+"""The gateways through which every request to a hosted model goes."""

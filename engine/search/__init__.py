@@ -1,0 +1,1 @@
+"""Describe a behaviour, get the conversations where it happened."""
