@@ -1,0 +1,122 @@
+"""Running a search with any judge: filters, the verdict cache, streaming and saving."""
+
+from collections.abc import Iterator
+
+from engine.jobs import Progress
+from engine.judges.choice import chosen_judge, make_judge
+from engine.judges.hosted import HostedJudge
+from engine.judges.interface import Judge, Verdict
+from engine.search.ranking import match_count
+from engine.search.results import Results
+from store import searches, trajectories, verdicts
+from store.database import Database
+from store.errors import TracesiftError
+from store.records.filters import Filters
+from store.records.search import Search
+from store.vocabulary import JudgeName
+
+MAX_QUESTION_CHARS = 1_000
+
+
+def clean_question(text: str) -> str:
+    """The form under which a question's verdicts and marks are kept."""
+    question = " ".join(text.encode(errors="replace").decode().split())
+    if not any(character.isalnum() for character in question):
+        raise TracesiftError("Describe the behaviour to search for, in a few words.")
+    if len(question) > MAX_QUESTION_CHARS:
+        raise TracesiftError(
+            f"A question can have {MAX_QUESTION_CHARS:,} characters. This has {len(question):,}."
+        )
+    return question
+
+
+def new_search(
+    db: Database,
+    question: str,
+    judge: JudgeName | None = None,
+    filters: Filters | None = None,
+    quick: bool = False,
+    depth: int = 1,
+) -> Search:
+    """`quick` means nothing to the local judge, nor `depth` to a hosted one."""
+    judge = chosen_judge(db, judge)
+    return Search(
+        question=clean_question(question),
+        judge=judge,
+        filters=filters or Filters(),
+        quick=quick and judge != "local",
+        depth=depth if judge == "local" else 1,
+    )
+
+
+def run_search(db: Database, search: Search, progress: Progress) -> Results:
+    """`progress.partial` holds the results from the start, and keeps them if the search is stopped."""
+    results = progress.partial = _candidates(db, search)
+    try:
+        if search.judge == "local":
+            _search_locally(db, results, progress)
+        else:
+            _search_hosted(db, results, progress)
+    finally:
+        if results.verdicts:
+            searches.save(db, search, match_count(db, results), len(results.candidates))
+    return results
+
+
+def preview(db: Database, search: Search) -> tuple[Results, str]:
+    """Before a hosted search: the verdicts already paid for, and an estimate for the rest, if any is left."""
+    results, judge = _candidates(db, search), _hosted_judge(db, search, Progress())
+    _recall(db, results, judge)
+    return results, _estimate(results, judge) if results.pending else ""
+
+
+def _candidates(db: Database, search: Search) -> Results:
+    return Results(search, trajectories.keys(db, search.filters, "newest"))
+
+
+def _hosted_judge(db: Database, search: Search, progress: Progress) -> HostedJudge:
+    judge = make_judge(db, search.judge, progress)
+    assert isinstance(judge, HostedJudge)
+    return judge
+
+
+def _search_locally(db: Database, results: Results, progress: Progress) -> None:
+    from engine.judges.local.judge import LocalJudge
+
+    if not results.candidates:
+        return
+    judge = LocalJudge(db, progress, results.search.depth)
+    for found in judge.scan(results.search.question, results.candidates):
+        results.add(found)
+    results.read_closely = judge.read_closely
+
+
+def _search_hosted(db: Database, results: Results, progress: Progress) -> None:
+    judge, question = _hosted_judge(db, results.search, progress), results.search.question
+    _recall(db, results, judge)
+    if not (pending := results.pending):
+        return
+    progress.note(_estimate(results, judge))
+    read_as = verdicts.digests(db, pending)
+    reading: Iterator[list[Verdict]]
+    if results.search.quick:
+        from engine.search.quick import read_quickly
+
+        reading = read_quickly(db, judge, results)
+    else:
+        reading = judge.scan(question, pending)
+    for found in reading:
+        results.add(found)
+        rows = [(v.trajectory, v.outcome, v.score, v.turns, v.reason) for v in found]
+        verdicts.add(db, question, judge.identity, rows, read_as)
+
+
+def _recall(db: Database, results: Results, judge: Judge) -> None:
+    rows = verdicts.load(db, results.search.question, judge.identity, results.candidates)
+    results.add(Verdict(*row) for row in rows)
+    results.reused = len(results.candidates) - len(results.pending)
+
+
+def _estimate(results: Results, judge: HostedJudge) -> str:
+    lead = "Estimate, if it has to read everything" if results.search.quick else "Estimate"
+    return f"{lead}: {judge.estimate(results.pending).against_cap(judge.settings)}"
