@@ -1,0 +1,1 @@
+"""What surrounds every page: the theme, the sidebar and the last word on errors."""

@@ -1,0 +1,66 @@
+"""Traces: the filterable table, or the conversation that the URL names."""
+
+import streamlit as st
+
+from pages.viewer.viewer import show_viewer
+from pages.widgets.empty import empty_state, needs_traces
+from pages.widgets.filters import filter_bar
+from pages.widgets.links import here_url
+from pages.widgets.numbers import counted
+from pages.widgets.selection import selection_actions
+from pages.widgets.session import current_db
+from pages.widgets.text import page_header
+from pages.widgets.trace_table import trace_table
+from pages.widgets.url import bound, choice_param, int_param
+from store import trajectories
+from store.database import Database
+
+ORDERS: list[trajectories.Order] = sorted(trajectories.ORDERS, key=lambda order: order != "newest")
+
+
+def show() -> None:
+    db = current_db()
+    if (key := int_param("trace")) is not None:
+        show_viewer(db, key)
+    elif conversation_id := st.query_params.get("id"):
+        show_viewer(db, trajectories.key_of(db, conversation_id))
+    else:
+        _show_list(db)
+
+
+def _show_list(db: Database) -> None:
+    page_header("Traces")
+    if needs_traces(db):
+        return
+    filters = filter_bar(db)
+    total = trajectories.count(db, filters)
+    if not total:
+        empty_state("No conversations match", "Remove a filter to see more.", icon="filter_list_off")
+        return
+    toolbar = st.container(horizontal=True, vertical_alignment="center")
+    order = choice_param("sort", ORDERS)
+    ticked = trace_table(
+        db, filters, key="traces", order=order, total=total, url=lambda key: here_url(trace=key)
+    )
+    with toolbar:
+        everything = counted(total, "conversation")
+        st.markdown(
+            f"**{len(ticked)} selected** of {everything}" if ticked else f"**{everything}**", width="content"
+        )
+        take_all = bool(ticked) and len(ticked) < total and st.checkbox(f"Select all {total:,}")
+        st.space("stretch")
+        if ticked:
+            selection_actions(
+                db,
+                lambda: dict.fromkeys(trajectories.keys(db, filters) if take_all else ticked, ()),
+                "traces",
+                key="traces",
+            )
+        st.selectbox(
+            "Sort",
+            ORDERS,
+            format_func=lambda name: f"{name.capitalize()} first",
+            label_visibility="collapsed",
+            width=190,
+            **bound("sort", order),
+        )

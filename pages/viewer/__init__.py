@@ -1,0 +1,1 @@
+"""The trajectory viewer of the Traces page."""

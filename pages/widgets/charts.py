@@ -1,0 +1,56 @@
+"""One look for plotly charts. These colours read on both themes; pass trace text through `chart_text`."""
+
+from typing import TYPE_CHECKING, Any
+
+import streamlit as st
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+ACCENT = "#6e79e0"
+RED = "#e5534b"
+ORANGE = "#e0912f"
+GREEN = "#35a46f"
+BLUE = "#3d9be0"
+GRAY = "#8d919c"
+CATEGORICAL = [ACCENT, "#2fb3a6", ORANGE, "#d8669f", BLUE, "#8fb440", "#a872dc", "#c9ad32", "#b5795a", GRAY]
+GOOD_TO_BAD = [[0, "#4aa8a0"], [0.5, "#e3b341"], [1, RED]]
+CLEAR = "rgba(0,0,0,0)"
+
+
+def translucent(colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+def show_chart(
+    figure: "Figure | dict[str, Any]",
+    *,
+    key: str,
+    alt: str,
+    height: int = 240,
+    toolbar: bool = False,
+    **options: Any,
+) -> Any:
+    """Draw a figure. What its own layout sets is kept; `alt` describes it to screen readers.
+
+    `options` go to st.plotly_chart (on_select, selection_mode), and its result is returned. `toolbar` shows
+    the zoom and lasso buttons.
+    """
+    from plotly.graph_objects import Figure
+
+    styled = Figure(figure)
+    own = styled.layout.to_plotly_json()
+    own.pop("template", None)
+    styled.update_layout(
+        margin={"l": 0, "r": 0, "t": 8, "b": 0},
+        paper_bgcolor=CLEAR,
+        plot_bgcolor=CLEAR,
+        legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "title": {"text": ""}},
+        hoverlabel={"align": "left"},
+        barcornerradius=2,
+        xaxis={"automargin": True},
+        yaxis={"automargin": True},
+    ).update_layout(own)
+    config = {"displayModeBar": toolbar, "displaylogo": False}
+    return st.plotly_chart(styled, key=key, alt=alt, height=height, config=config, **options)

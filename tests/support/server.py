@@ -1,0 +1,59 @@
+"""The app's server in another process, on a free loopback port."""
+
+import os
+import socket
+import subprocess
+import time
+
+from tests.support.paths import COMMAND, ROOT
+
+PATIENCE_SECONDS = 600
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+class Server:
+    """Runs in `folder`, away from the checkout's .streamlit, as an installed Tracesift would."""
+
+    def __init__(self, folder):
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self._folder = folder
+        self._log = folder / "server.log"
+        self._process = None
+
+    def start(self, *arguments):
+        """Run `tracesift app`, or those arguments, unless it is running already."""
+        if self._process:
+            return
+        with self._log.open("w") as log:
+            self._process = subprocess.Popen(
+                [*COMMAND, *(arguments or ["app"]), "--port", str(self.port)],
+                cwd=self._folder,
+                env=os.environ | {"PYTHONPATH": str(ROOT)},
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+            )
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while self.url not in self.log():
+            assert self._process.poll() is None and time.monotonic() < deadline, self.log()
+            time.sleep(0.05)
+
+    def stop(self):
+        if self._process:
+            self._process.kill()
+            self._process.wait()
+            self._process = None
+
+    def log(self):
+        return self._log.read_text() if self._log.exists() else ""
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
