@@ -70,7 +70,9 @@ def add(db: Database, name: str, new: Sequence[DatasetEntry]) -> int:
     return len({entry.trajectory for entry in new} - {key for key, _ in held})
 
 
-def edit(db: Database, name: str, trajectory: int, input_end: int, assertions: list[Assertion]) -> None:
+def edit(
+    db: Database, name: str, trajectory: int, input_end: int | None, assertions: list[Assertion]
+) -> None:
     db.execute(
         "UPDATE dataset_entries SET input_end = ?, assertions = ? WHERE dataset = ? AND trajectory = ?",
         [input_end, _json(assertions), name, trajectory],
@@ -78,7 +80,7 @@ def edit(db: Database, name: str, trajectory: int, input_end: int, assertions: l
 
 
 def edit_from_issues(
-    db: Database, issues: Sequence[int], trajectory: int, input_end: int, assertions: list[Assertion]
+    db: Database, issues: Sequence[int], trajectory: int, input_end: int | None, assertions: list[Assertion]
 ) -> None:
     """Change an example in every dataset that took it from one of those issues."""
     db.execute(

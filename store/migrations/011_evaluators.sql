@@ -19,7 +19,6 @@ CREATE TABLE evaluator_results (
 CREATE TABLE example_decisions (
     issue BIGINT NOT NULL,
     trajectory BIGINT NOT NULL,
-    signature VARCHAR,   -- of the evidence, so that the decision follows it through a split
     status VARCHAR NOT NULL,
     input_end INTEGER,   -- the key of the input's last turn
     assertions VARCHAR   -- a JSON array

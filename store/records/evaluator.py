@@ -12,14 +12,16 @@ CheckKind = Literal["rule", "code", "question"]
 Author = Literal["run", "claude", "person"]
 Outcome = Literal["hit", "clear", "skipped", "error"]
 Purpose = Literal["test", "monitor"]
+Grade = Literal["PASS", "FAIL", "SKIPPED"]
 
 
 class Check(BaseModel):
-    """One way to spot the failure. Exactly one field is set."""
+    """One way to spot the failure. Exactly one of `rule`, `code` and `question` is set."""
 
     rule: Rule | None = None
     code: str | None = None
     question: str | None = None
+    signature: str | None = None  # of the cause that it was proposed for
 
     @property
     def kind(self) -> CheckKind:
@@ -32,9 +34,7 @@ class Evaluator(BaseModel):
     issue: int
     checks: list[Check]
     author: Author = "run"
-    signatures: list[str] = []  # of the causes that the checks were made for
-    drafted: bool = False  # Claude has had its turn
-    note: str = ""  # what Claude said about its attempt
+    note: str = ""  # how Claude's attempt went, once it has made one
     assertions: list[tuple[str, str]] = []  # keys and comments that Claude wrote for the issue's examples
     enabled: bool = False
     enabled_at_revision: int = 0  # trajectories that change later are monitored
@@ -55,3 +55,49 @@ class Result(Struct, gc=False):
     outcome: Outcome
     turns: list[int] = []  # turn keys
     reason: str = ""
+    signature: str | None = None  # of a rule's finding
+
+
+class Case(Struct, gc=False):
+    """A trajectory that an evaluator is tested on."""
+
+    issue: int
+    trajectory: int
+    id: str
+    is_evidence: bool
+    verdict: bool | None  # whether a person said that it shows the failure
+    outcome: Outcome | None  # None until its present content is tested
+    turns: list[int]
+    reason: str
+
+    @property
+    def should_hit(self) -> bool:
+        """What the person said, or else the board."""
+        return self.is_evidence if self.verdict is None else self.verdict
+
+    @property
+    def grade(self) -> Grade:
+        if self.outcome not in ("hit", "clear"):
+            return "SKIPPED"
+        return "PASS" if self.should_hit == (self.outcome == "hit") else "FAIL"
+
+
+class Figures(Struct):
+    """Counts of tested cases. The last four rest on people's verdicts, and the others on the board."""
+
+    caught: int = 0
+    evidence: int = 0
+    false_alarms: int = 0
+    clean: int = 0
+    skipped: int = 0  # evidence is still counted above; a skipped clean one is not
+    untested: int = 0
+    confirmed_caught: int = 0
+    confirmed: int = 0
+    cleared_flagged: int = 0
+    cleared: int = 0
+
+
+class Period(Struct):
+    start: datetime
+    hits: int
+    scored: int
