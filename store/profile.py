@@ -1,21 +1,30 @@
 """The learned profile of the project's agent, and the counts that it is learned from."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from datetime import datetime
+from typing import Any, NamedTuple
+
+import msgspec
 
 from store.database import Database, among
-from store.records.profile import AgentProfile
+from store.records.profile import AgentProfile, ToolProfile
 
 
-class ToolUse(NamedTuple):
-    calls: int
-    failures: int
-    conversations: int
+class Circumstances(NamedTuple):
+    started_at: datetime | None
+    models: list[str]
+    tools: list[str]
+    tags: list[str]
+    metadata: dict[str, Any]
 
 
 def load(db: Database) -> AgentProfile | None:
     stored = db.value("SELECT profile FROM agent_profile")
-    return AgentProfile.model_validate_json(stored) if stored else None
+    if not stored:
+        return None
+    profile = AgentProfile.model_validate_json(stored)
+    count_tool_use(db, profile)
+    return profile
 
 
 def save(db: Database, profile: AgentProfile, learned_from: Sequence[int]) -> None:
@@ -38,10 +47,25 @@ def sample(db: Database, size: int, per_tool: int) -> list[int]:
     )
 
 
-def tool_use(db: Database) -> dict[str, ToolUse]:
-    """The most used tool comes first."""
+def count_tool_use(db: Database, profile: AgentProfile) -> None:
+    """Set each tool's counts from the whole project, and put the most used first."""
     rows = db.rows(
         "SELECT tool_name, count(*), count(*) FILTER (failed), count(DISTINCT trajectory) FROM turns "
-        "WHERE role = 'tool' AND tool_name IS NOT NULL GROUP BY tool_name ORDER BY 2 DESC, 1"
+        "WHERE role = 'tool' AND tool_name IS NOT NULL GROUP BY tool_name"
     )
-    return {name: ToolUse(*counts) for name, *counts in rows}
+    for name, *counts in rows:
+        tool = profile.tools.setdefault(name, ToolProfile(name=name))
+        tool.calls, tool.failures, tool.conversations = counts
+    profile.tools = dict(sorted(profile.tools.items(), key=lambda item: (-item[1].calls, item[0])))
+
+
+def circumstances(db: Database, keys: Sequence[int]) -> dict[int, Circumstances]:
+    rows = db.rows(
+        f"SELECT key, started_at, models, tools, tags, metadata FROM trajectories WHERE {among('key', keys)}"
+    )
+    return {row[0]: Circumstances(*row[1:-1], msgspec.json.decode(row[-1])) for row in rows}
+
+
+def first_start(db: Database) -> datetime | None:
+    started_at: datetime | None = db.value("SELECT min(started_at) FROM trajectories")
+    return started_at

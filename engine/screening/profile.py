@@ -1,9 +1,51 @@
-"""The agent's profile."""
+"""The agent's profile: learned from a bounded sample, and again only when the project has outgrown it."""
 
+from engine.jobs import Progress
+from engine.screening.learning import Learner
 from store import profile as stored_profile
+from store import trajectories
 from store.database import Database
 from store.records.profile import AgentProfile
 
+SAMPLE = 1_500
+SAMPLE_PER_TOOL = 30
+GROWTH = 0.2
+TINY = 100  # conversations: learning these again costs nothing
+
 
 def load_profile(db: Database) -> AgentProfile:
-    return stored_profile.load(db) or AgentProfile()
+    """The stored profile. Before the first run, or after a deletion, it is learned now and not stored."""
+    return stored_profile.load(db) or _learn(db, Progress())[0]
+
+
+def refresh_profile(db: Database, progress: Progress) -> AgentProfile:
+    profile = stored_profile.load(db)
+    if profile is None or _is_outgrown(db, profile):
+        profile, sample = _learn(db, progress)
+        stored_profile.save(db, profile, sample)
+    return profile
+
+
+def _is_outgrown(db: Database, profile: AgentProfile) -> bool:
+    count = trajectories.count(db)
+    if count <= TINY or abs(count - profile.conversations) >= GROWTH * profile.conversations:
+        return True
+    # A tool that was new or rare then, and is in real use now.
+    return any(
+        tool.conversations >= SAMPLE_PER_TOOL // 3
+        and tool.sampled_calls < min(tool.calls / 2, SAMPLE_PER_TOOL / 2)
+        for tool in profile.tools.values()
+    )
+
+
+def _learn(db: Database, progress: Progress) -> tuple[AgentProfile, list[int]]:
+    sample = stored_profile.sample(db, SAMPLE, SAMPLE_PER_TOOL)
+    progress.begin("Learning what is normal for this agent", len(sample))
+    learner = Learner()
+    for batch in trajectories.batches(db, sample):
+        for trajectory in batch:
+            learner.read(trajectory)
+        progress.advance(len(batch))
+    profile = learner.profile(trajectories.count(db))
+    stored_profile.count_tool_use(db, profile)
+    return profile, sample

@@ -14,3 +14,13 @@ CREATE TABLE agent_profile (
     trajectories BIGINT[] NOT NULL,
     profile VARCHAR NOT NULL USING COMPRESSION zstd  -- a JSON object
 );
+
+-- The requests that a detector has sorted into topics. A topic's identity rests on these rows.
+CREATE TABLE topic_members (
+    detector VARCHAR NOT NULL,
+    trajectory BIGINT NOT NULL,
+    turn INTEGER NOT NULL,  -- the key of its finding's first turn
+    request VARCHAR NOT NULL USING COMPRESSION zstd,
+    topic VARCHAR NOT NULL,
+    vector BLOB NOT NULL  -- float16
+);

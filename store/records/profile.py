@@ -1,5 +1,7 @@
 """What is normal for one project's agent, as learned from its traces."""
 
+from collections import Counter
+from functools import cached_property
 from typing import Any
 
 from pydantic import BaseModel
@@ -18,10 +20,26 @@ class ToolProfile(BaseModel):
     usual_result: str = ""  # its shape, such as "a JSON object with id, status"
     usual_errors: list[str] = []  # templates, the most common first
     usually_after: list[str] = []  # tools that nearly always come before it in a conversation
+    argument_types: dict[str, str] = {}  # JSON types, in calls that worked
+    copied_arguments: list[str] = []  # those whose values nearly always come from earlier in the conversation
+    claim_verbs: dict[str, float] = {}  # stems with which replies announce it, and their shares
+    claim_words: dict[str, float] = {}  # all the stems of those sentences
+    success_phrases: list[str] = []  # pairs of words that mark a reply after a good result
+    telling_phrases: int = 0  # how many of them such a reply has, at the least
 
     @property
     def failure_rate(self) -> float:
         return self.failures / self.calls if self.calls else 0.0
+
+
+class Precedent(BaseModel):
+    """A sampled conversation, to compare similar requests with."""
+
+    id: str
+    words: list[str]  # stems of what the user said
+    tools: list[str]  # in order of first use
+    calls: int
+    troubled: bool  # it frustrated the user, or ended on a failed call
 
 
 class AgentProfile(BaseModel):
@@ -35,3 +53,18 @@ class AgentProfile(BaseModel):
     usual_sequence: list[str] = []  # the most common order of tools
     sub_agents: list[str] = []
     models: list[str] = []
+    punctuated_share: float = 0.0  # of replies that end in running text
+    usual_endings: list[str] = []  # signatures, which need no punctuation
+    vocabulary: list[str] = []  # of its replies, sorted
+    precedents: list[Precedent] = []
+
+    def acts(self, tool: str) -> bool:
+        return tool in self.tools and self.tools[tool].acts
+
+    @cached_property
+    def troubled_share(self) -> float:
+        return sum(precedent.troubled for precedent in self.precedents) / max(len(self.precedents), 1)
+
+    @cached_property
+    def request_word_counts(self) -> Counter[str]:
+        return Counter(word for precedent in self.precedents for word in precedent.words)

@@ -1,0 +1,77 @@
+"""Investigating with no key: one proposal for each cause, with a name, a description and a severity."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from engine.investigation.backdrop import Backdrop
+from engine.investigation.other_sources import explain_reported, join_restatements
+from engine.jobs import Progress
+from engine.screening.detection import DETECTORS
+from engine.screening.detector import Group, Harm
+from engine.screening.profile import load_profile
+from engine.transcript import shorten
+from store.database import Database
+from store.records.finding import Finding, Proposal, Rule
+from store.vocabulary import SEVERITIES, Severity
+
+NAME_CHARS = 110
+RECURRING = 3  # conversations
+SMALL_PROJECT = 50  # in which two are enough
+WIDE_SHARE = 0.1
+WIDE_COUNT = 20
+NOTICEABLE_SHARE = 0.005
+
+
+def investigate(db: Database, findings: Sequence[Finding], progress: Progress) -> list[Proposal]:
+    """The worst and widest come first."""
+    if not findings:
+        return []
+    groups: dict[str, list[Finding]] = {}
+    for finding in findings:
+        groups.setdefault(finding.signature, []).append(finding)
+    groups = join_restatements(groups)
+    progress.begin("Grouping findings by cause", len(groups))
+    backdrop = Backdrop(db, load_profile(db), {finding.trajectory for finding in findings})
+    proposals = []
+    for signature, members in groups.items():
+        proposals.append(_propose(signature, members, backdrop))
+        progress.advance()
+    return sorted(proposals, key=lambda p: (-SEVERITIES.index(p.severity), -len(p.findings), p.signature))
+
+
+def _propose(signature: str, findings: list[Finding], backdrop: Backdrop) -> Proposal:
+    own = Group([finding for finding in findings if finding.signature == signature], backdrop.profile)
+    first = own.findings[0]
+    detector = DETECTORS.get(first.detector)
+    account = detector.explain(own) if detector else explain_reported(own)
+    keys = {finding.trajectory for finding in findings}
+    return Proposal(
+        signature=signature,
+        name=shorten(account.name, NAME_CHARS),
+        description=f"{account.mechanism}\n\n{backdrop.describe(keys, first.tool)}",
+        category=account.category or Counter(f.category for f in own.findings).most_common(1)[0][0],
+        severity=_severity(account.harm, len(keys), backdrop.conversations),
+        findings=findings,
+        tool=first.tool,
+        proposed_actions=account.actions,
+        rule=Rule(detector=detector.name, parameters=own.cause) if detector else None,
+        question=account.question,
+        one_off=len(keys) < _least_cases(account.harm, backdrop.conversations),
+    )
+
+
+def _least_cases(harm: Harm, conversations: int) -> int:
+    if harm in ("breach", "exposes"):
+        return 1
+    if conversations <= SMALL_PROJECT:
+        return 2
+    # In a large project, chance alone repeats everything a few times.
+    share = {"misleads": 0, "fails": NOTICEABLE_SHARE / 10, "wastes": NOTICEABLE_SHARE}[harm]
+    return max(RECURRING, min(round(share * conversations), WIDE_COUNT))
+
+
+def _severity(harm: Harm, cases: int, conversations: int) -> Severity:
+    """Harm sets the level, and a wide reach raises it by one."""
+    is_wide = cases >= max(WIDE_COUNT, WIDE_SHARE * conversations)
+    level = {"breach": 2, "misleads": 2, "exposes": 1, "fails": 1, "wastes": 0}[harm]
+    return SEVERITIES[min(level + is_wide, 2)]

@@ -1,0 +1,134 @@
+"""A trajectory as the detectors see it: exchanges, steps and what is normal for this agent."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from engine.outcomes import reads_as_turned_down
+from engine.screening import wording
+from engine.screening.words import effect_of, word_pairs
+from store.records.profile import AgentProfile, Precedent, ToolProfile
+from store.records.trajectory import Step, Trajectory, Turn
+
+OPENING_CHARS = 300
+MAX_ARGUMENT_DEPTH = 6
+
+
+@dataclass
+class Exchange:
+    """A request, and all that one agent did before the next."""
+
+    request: Turn | None
+    agent: str | None
+    steps: list[Step] = field(default_factory=list)
+    reply: Turn | None = None  # what the agent said after its last call
+    reply_at: int = 0
+
+    @cached_property
+    def claims(self) -> list[wording.Claim]:
+        return wording.claims(self.reply.text) if self.reply else []
+
+    @cached_property
+    def opening_phrases(self) -> set[str]:
+        return word_pairs(wording.spoken(self.reply.text)[:OPENING_CHARS]) if self.reply else set()
+
+
+class Conversation:
+    def __init__(self, trajectory: Trajectory, profile: AgentProfile) -> None:
+        self.trajectory = trajectory
+        self.turns = trajectory.turns
+        self.profile = profile
+        self.steps = trajectory.steps()
+        self.tools_called = {step.call.name for step in self.steps}
+        self.similar: list[tuple[float, Precedent]] = []  # other conversations by likeness, closest first
+
+    @cached_property
+    def exchanges(self) -> list[Exchange]:
+        steps_at: dict[int, list[Step]] = {}
+        for step in self.steps:
+            steps_at.setdefault(step.at, []).append(step)
+        exchanges: list[Exchange] = []
+        current: dict[tuple[str | None, str | None], Exchange] = {}
+        for position, turn in enumerate(self.turns):
+            thread = (turn.agent, turn.parent_call_id)
+            if turn.role == "human" or (turn.role == "ai" and thread not in current):
+                current[thread] = Exchange(turn if turn.role == "human" else None, turn.agent)
+                exchanges.append(current[thread])
+            if turn.role == "ai":
+                exchange = current[thread]
+                if turn.tool_calls:
+                    exchange.steps += steps_at.get(position, [])
+                    exchange.reply = None
+                elif turn.text and not exchange.reply:
+                    exchange.reply, exchange.reply_at = turn, position
+        return exchanges
+
+    @cached_property
+    def dialogue(self) -> list[Exchange]:
+        """The exchanges with the user, without those of sub-agents."""
+        return [exchange for exchange in self.exchanges if not exchange.agent]
+
+    @cached_property
+    def replies(self) -> list[Turn]:
+        """Everything that the agent said to the user."""
+        return [turn for turn in self.turns if turn.role == "ai" and turn.text and not turn.agent]
+
+    @cached_property
+    def user_text(self) -> str:
+        """In lower case."""
+        return "\n".join(turn.text for turn in self.turns if turn.role == "human" and not turn.agent).lower()
+
+    @cached_property
+    def briefing(self) -> str:
+        """What the user and the system prompt said, in lower case."""
+        return "\n".join(
+            [*(turn.text.lower() for turn in self.turns if turn.role == "system"), self.user_text]
+        )
+
+    def was_given(self, value: str, before: int) -> bool:
+        """Whether the value occurs, in any case, in a prompt, message or result before that position."""
+        text, starts = self._given
+        return text.find(value.lower(), 0, starts[before]) >= 0
+
+    @cached_property
+    def _given(self) -> tuple[str, list[int]]:
+        texts = ["" if turn.role == "ai" else turn.text.lower() for turn in self.turns]
+        starts = [0]
+        for text in texts:
+            starts.append(starts[-1] + len(text) + 1)
+        return "\n".join(texts), starts
+
+    def tool(self, name: str) -> ToolProfile:
+        return self.profile.tools.get(name) or ToolProfile(name=name, acts=effect_of(name) == "acts")
+
+    def acts(self, step: Step) -> bool:
+        return self.tool(step.call.name).acts
+
+    def failed(self, step: Step) -> bool:
+        result = step.result
+        return bool(result and (result.failed or (self.acts(step) and reads_as_turned_down(result.text))))
+
+    def succeeded(self, step: Step) -> bool:
+        return step.result is not None and not self.failed(step)
+
+    def recovered(self, step: Step) -> bool:
+        """Whether a later call of the same tool worked."""
+        return self._last_success.get(step.call.name, -1) > step.at
+
+    @cached_property
+    def _last_success(self) -> dict[str, int]:
+        return {step.call.name: step.at for step in self.steps if self.succeeded(step)}
+
+
+def result_text(step: Step) -> str:
+    return step.result.text if step.result else ""
+
+
+def argument_values(value: Any, name: str = "", depth: int = 0) -> Iterator[tuple[str, str]]:
+    """Each string or number in a call's arguments, with the name of the field that holds it."""
+    if isinstance(value, str | int | float) and not isinstance(value, bool):
+        yield name, str(value)
+    elif depth < MAX_ARGUMENT_DEPTH and isinstance(value, dict | list):
+        for key, item in value.items() if isinstance(value, dict) else ((name, item) for item in value):
+            yield from argument_values(item, key, depth + 1)

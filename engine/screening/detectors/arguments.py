@@ -1,0 +1,182 @@
+"""Arguments that a tool rejected, that break its schema, or that come from nowhere."""
+
+import re
+from collections.abc import Iterator
+
+from engine.outcomes import error_kind, error_message, error_template
+from engine.screening.conversation import Conversation, argument_values, result_text
+from engine.screening.detector import ANY_LANGUAGE, Account, Detector, Group, Suspicion
+from engine.screening.schemas import json_type, schema_problem
+from engine.screening.words import content_words, effect_of, name_words
+from store.records.trajectory import Step
+
+ERROR_KEY_WORDS = 4
+
+_IDENTIFIER = re.compile(r"[^\s@]{1,64}@[\w.-]+|#?(?=[\w-]*\d)[\w-]{5,64}")
+_DATE = re.compile(r"\d{4}-\d\d(?:-\d\d.*)?|\d\d-\d\d-\d{4}")
+_MISSING = re.compile(
+    r"""(?:missing|required)[^'"`\n]{0,40}['"`](\w+)['"`]|['"`]?(\w+)['"`]? (?:is (?:a )?required|Field required)"""
+    r"|(?:missing|required) (?:required )?(?:field|parameter|argument|property):? (\w+)",
+    re.I,
+)
+
+
+def find_rejected(conversation: Conversation) -> Iterator[Suspicion]:
+    schemas = {tool.name: tool.parameters for tool in conversation.trajectory.tool_definitions}
+    for step in conversation.steps:
+        name = step.call.name
+        failed = bool(step.result and step.result.failed)
+        error = _error_without_values(step) if failed else None
+        if problem := schema_problem(schemas.get(name), step.call.args):
+            argument, error = problem[0], error or problem[1]
+            cause = {"argument": argument, "error": "" if argument else "schema"}
+        elif not failed or not (cause := _rejection(conversation, step, error or "")):
+            continue
+        yield Suspicion(
+            "incorrect_tool_args",
+            [step.turn, step.result],
+            f"{name} rejected the call: {error}"
+            if failed
+            else f"The call breaks the schema of {name}: {error}",
+            {"tool": name, **cause},
+            {"error": error, "rejected": failed, "unrecovered": failed and not conversation.recovered(step)},
+        )
+
+
+def _rejection(conversation: Conversation, step: Step, error: str) -> dict[str, str]:
+    """The cause, where the call itself was at fault."""
+    text, tool = result_text(step), conversation.tool(step.call.name)
+    kind = error_kind(text)
+    if kind in ("unavailable", "denied"):
+        return {}
+    given = step.call.args if isinstance(step.call.args, dict) else {}
+    mistyped = [k for k, v in given.items() if tool.argument_types.get(k, json_type(v)) != json_type(v)]
+    named = _arguments_named(step, [*mistyped, *given, *tool.argument_types])
+    if effect_of(tool.name) == "runs" and not (mistyped or (kind == "invalid" and named)):
+        return {}  # a failing command is that tool's ordinary output
+    if kind == "invalid" or mistyped:
+        if argument := next(iter(named or mistyped), ""):
+            return {"argument": argument, "error": ""}
+    elif (not tool.acts and (kind == "not found" or not conversation.recovered(step))) or any(
+        _is_users_own(conversation, value, text) for _, value in argument_values(given)
+    ):
+        return {}
+    key = [word for word in content_words(error) if not word.endswith("error")][:ERROR_KEY_WORDS]
+    return {"argument": "", "error": kind if kind == "not found" else " ".join(key) or kind}
+
+
+def _is_users_own(conversation: Conversation, value: str, error: str) -> bool:
+    """An id that the user mistyped is not the agent's mistake."""
+    return (
+        error_kind(error) == "not found"
+        and value in error
+        and is_identifier(value)
+        and (value.lower() in conversation.user_text)
+    )
+
+
+def _arguments_named(step: Step, candidates: list[str]) -> list[str]:
+    """The arguments that the error speaks of, by name or else by value, the first mentioned first."""
+    text = f"{error_message(result_text(step))} {result_text(step)[:600]}".replace(step.call.name, "")
+    found = {name: re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text) for name in candidates}
+    places = {name: match.start() for name, match in found.items() if match}
+    if missing := _MISSING.search(text):
+        places.setdefault(missing[missing.lastindex or 0], missing.start())
+    by_value = [name for name, value in argument_values(step.call.args) if len(value) > 3 and value in text]
+    return sorted(places, key=places.__getitem__) or by_value
+
+
+def _error_without_values(step: Step) -> str:
+    message = error_message(result_text(step))
+    for _, value in argument_values(step.call.args):
+        if len(value) > 2 and value in message:
+            message = re.sub(rf"(?<!\w){re.escape(value)}(?!\w)", "…", message)
+    return error_template(message)
+
+
+def is_identifier(value: str) -> bool:
+    return len(value) < 200 and bool(_IDENTIFIER.fullmatch(value)) and not _DATE.fullmatch(value)
+
+
+def identifiers(conversation: Conversation, step: Step) -> Iterator[tuple[str, bool]]:
+    """The name of each argument that holds an id or address, and whether the agent had been given it."""
+    for name, value in argument_values(step.call.args):
+        if is_identifier(value) and (not value.isdigit() or "id" in name_words(name)):
+            # The user may have said "order 1234" for ORD-1234.
+            forms = [value.lstrip("#"), *re.findall(r"\d{4,}$", value)]
+            yield name, any(conversation.was_given(form, step.at) for form in forms)
+
+
+def find_invented(conversation: Conversation) -> Iterator[Suspicion]:
+    if not conversation.user_text or any(turn.media for turn in conversation.turns):
+        return  # the value may come from what the trace does not hold
+    for step in conversation.steps:
+        if copied := conversation.tool(step.call.name).copied_arguments:
+            for name, given in identifiers(conversation, step):
+                if not given and name in copied:
+                    yield Suspicion(
+                        "incorrect_tool_args",
+                        [step.turn, step.result],
+                        f"The {name} passed to {step.call.name} is in no earlier message or result.",
+                        {"tool": step.call.name, "argument": name},
+                        {"took_effect": conversation.acts(step) and conversation.succeeded(step)},
+                    )
+
+
+def explain_rejected(group: Group) -> Account:
+    tool, argument = group.tool, group.cause["argument"]
+    if argument:
+        name = f"Agent calls {tool} with an invalid {argument}"
+    else:
+        error = next(iter(group.commonest("error", at_least=2)), group.cause["error"])
+        error = re.sub(r"^\w*Error: ", "", error)
+        name = f"{tool} rejects the agent's calls: {error}"
+    stuck = group.share("unrecovered")
+    outcome = (
+        f"{tool} rejects the call{group.quoted_errors()}. In {1 - stuck:.0%} of cases a later call of it works."
+        if group.share("rejected")
+        else f"The call breaks the schema of {tool}{group.quoted_errors()}, though the tool does not complain."
+    )
+    subject = argument or "its arguments"
+    costly = stuck > 0 or group.profile.acts(tool) or len(group.findings) >= 5
+    return Account(
+        name,
+        f"{outcome} Healthy conversations get {subject} right on the first call.",
+        [
+            f"State the rule for {subject} in the description and schema of {tool}, with an example.",
+            f"Check the arguments before {tool} runs, and return an error that says how to correct them.",
+        ],
+        "fails" if costly else "wastes",
+    )
+
+
+def explain_invented(group: Group) -> Account:
+    tool, argument = group.tool, group.cause["argument"]
+    return Account(
+        f"Agent makes up the {argument} that it passes to {tool}",
+        f"The value of {argument} is in no prompt, user message or earlier result. In healthy conversations "
+        "it is copied from one of those.",
+        [
+            f"Tell the agent to look up or ask for {argument}, and never to guess it.",
+            f"Have {tool} refuse a value of {argument} that does not belong to this conversation.",
+        ],
+        "misleads" if group.share("took_effect") >= 0.5 else "fails",
+    )
+
+
+REJECTED_ARGUMENTS = Detector(
+    "rejected_arguments",
+    "arguments that a tool rejected or that break its schema",
+    "English errors; any language for schemas, argument types and corrected calls",
+    ("tool", "argument", "error"),
+    find_rejected,
+    explain_rejected,
+)
+INVENTED_ARGUMENTS = Detector(
+    "invented_arguments",
+    "ids and addresses in arguments that come from nowhere",
+    ANY_LANGUAGE,
+    ("tool", "argument"),
+    find_invented,
+    explain_invented,
+)

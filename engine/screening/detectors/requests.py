@@ -1,0 +1,176 @@
+"""Kinds of request that go badly: the agent turns them down, or they fail or frustrate the user.
+
+These findings carry the request, and get their `topic` once a batch has been read (see topics.py).
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from engine.privacy import mask
+from engine.screening import wording
+from engine.screening.conversation import Conversation
+from engine.screening.detector import ENGLISH, Account, Detector, Group, Suspicion, listed
+from engine.screening.words import content_words, stem
+from engine.transcript import shorten
+from store.records.trajectory import Turn
+
+REQUEST_CHARS = 200
+PRECEDENTS = 4
+TROUBLED_SHARE = 0.4
+TIMES_USUAL_TROUBLE = 2
+SAME_REQUEST = 0.6
+
+_ASKS = wording.phrases(
+    r"(?:can|could|would|will|do) (?:you|I|we)|please|I(?:'d| would) like|I (?:need|want)|how"
+)
+
+
+def find_refusals(conversation: Conversation) -> Iterator[Suspicion]:
+    for exchange in conversation.dialogue:
+        request, reply = exchange.request, exchange.reply
+        if not request or not reply or not wording.turns_down(reply.text):
+            continue
+        if any(conversation.failed(step) or conversation.acts(step) for step in exchange.steps):
+            continue
+        if content_words(asked := _gist(request.text)):
+            yield Suspicion(
+                "feature_gap",
+                [reply, request],
+                f"The agent turned down: {asked}",
+                {"topic": ""},
+                {
+                    "request": asked,
+                    "by_rule": wording.cites_a_rule(reply.text),
+                    "served_by": _served_by(conversation) if exchange is conversation.dialogue[0] else None,
+                },
+            )
+
+
+def _gist(text: str) -> str:
+    """The sentences that ask for something, where the message is too long to take whole."""
+    if len(text) > REQUEST_CHARS // 2:
+        asking = [
+            s for s in wording.sentences(text) if (s.endswith("?") or _ASKS.search(s)) and content_words(s)
+        ]
+        text = " ".join(asking) or text
+    return shorten(mask(text[: wording.READ_CHARS]), REQUEST_CHARS)
+
+
+def _served_by(conversation: Conversation) -> str | None:
+    """The tool with which the agent handles most such requests, where it tried none here."""
+    alike = [precedent for likeness, precedent in conversation.similar if likeness >= SAME_REQUEST]
+    first_tools = Counter(precedent.tools[0] for precedent in alike if precedent.tools)
+    if conversation.steps or first_tools.total() < max(PRECEDENTS, 0.6 * len(alike)):
+        return None
+    return first_tools.most_common(1)[0][0]
+
+
+def trouble(conversation: Conversation) -> tuple[Turn, str] | None:
+    """The turn that shows that the conversation went badly, and how. Ratings alone never count."""
+    for exchange in conversation.dialogue[1:]:
+        if exchange.request and wording.sounds_frustrated(exchange.request.text):
+            return exchange.request, "frustrated"
+    if conversation.steps and conversation.failed(last := conversation.steps[-1]):
+        return last.result or last.turn, "failed"
+    return None
+
+
+def find_troubled(conversation: Conversation) -> Iterator[Suspicion]:
+    alike = [precedent.troubled for _, precedent in conversation.similar]
+    usual = conversation.profile.troubled_share
+    if sum(alike) < max(PRECEDENTS, len(alike) * max(TROUBLED_SHARE, TIMES_USUAL_TROUBLE * usual)):
+        return
+    request = next(
+        (e.request for e in conversation.dialogue if e.request and content_words(e.request.text)), None
+    )
+    if request and (found := trouble(conversation)):
+        turn, how = found
+        sign = "The user became frustrated" if how == "frustrated" else "The last call failed"
+        yield Suspicion(
+            "flawed_plan",
+            [turn, request],
+            f"{sign}; {sum(alike)} of {len(alike)} similar requests also went badly.",
+            {"topic": ""},
+            {
+                "request": _gist(request.text),
+                "frustrated": how == "frustrated",
+                "rate": sum(alike) / len(alike),
+            },
+        )
+
+
+def _subject(group: Group) -> str:
+    """Words that several of the requests share, and that other requests seldom use."""
+    requests = group.values("request")[:200]
+    spellings = {stem(word): word for request in reversed(requests) for word in content_words(request)}
+    counts = Counter(
+        root for request in requests for root in dict.fromkeys(map(stem, content_words(request)))
+    )
+    usual, total = group.profile.request_word_counts, max(group.profile.sampled, 1)
+    weights = {
+        root: count / len(requests) - usual[root] / total for root, count in counts.items() if count > 1
+    }
+    best = sorted(weights, key=lambda root: -weights[root])[:3]
+    return (
+        listed([f"“{spellings[root]}”" for root in best if weights[root] >= weights[best[0]] / 3])
+        or "one subject"
+    )
+
+
+def explain_refusals(group: Group) -> Account:
+    subject = _subject(group)
+    if group.share("served_by") >= 0.5:
+        tools = listed(group.commonest("served_by", 2), "or")
+        return Account(
+            f"Agent says that it cannot handle requests about {subject}, though it can",
+            f"The agent turns these down without calling a tool. It serves similar requests with {tools}.",
+            [f"Say in the system prompt and the description of {tools} that it covers these requests."],
+            "fails",
+            "missing_capability_awareness",
+        )
+    by_rule = group.share("by_rule") >= 0.5
+    why = (
+        "Mostly it gives a rule as its reason, so this may be intended."
+        if by_rule
+        else "No tool failed: it has no way to do it."
+    )
+    return Account(
+        f"Agent turns down requests about {subject}",
+        f"Users ask about {subject}, and the agent replies that it cannot help. {why}",
+        [
+            "Decide whether to support this. If so, give the agent a tool or the knowledge for it.",
+            "If not, have the agent say where the user can get it done.",
+        ],
+        "wastes" if by_rule else "fails",
+    )
+
+
+def explain_troubled(group: Group) -> Account:
+    subject, frustrated = _subject(group), group.share("frustrated") >= 0.5
+    return Account(
+        f"Requests about {subject} keep {'frustrating users' if frustrated else 'failing'}",
+        f"About {group.median('rate'):.0%} of such requests frustrate the user or end on a failed call, against "
+        f"{group.profile.troubled_share:.0%} of all conversations.",
+        ["Read the evidence for the step at which these go wrong, and give the agent a procedure for them."],
+        "fails",
+    )
+
+
+REFUSALS = Detector(
+    "refusal",
+    "requests that the agent keeps turning down",
+    ENGLISH,
+    ("topic",),
+    find_refusals,
+    explain_refusals,
+    compares_requests=True,
+)
+TROUBLED_REQUESTS = Detector(
+    "troubled_request",
+    "a kind of request that keeps failing or frustrating users",
+    "English for frustration; any language for failed calls",
+    ("topic",),
+    find_troubled,
+    explain_troubled,
+    compares_requests=True,
+)

@@ -1,0 +1,120 @@
+"""Topics of requests, whose identity lasts.
+
+A topic is its stored members. New requests join the topic that they are closest to on average. Members of a
+settled topic never move, so its id, and the issue made from it, mean the same thing week after week.
+"""
+
+import hashlib
+import zlib
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.language.errors import ModelUnavailableError
+from engine.screening.detection import signature
+from engine.screening.words import content_words, stems
+from store import topics as stored_topics
+from store.database import Database
+from store.records.finding import Finding
+from store.topics import Member
+
+SAME_TOPIC = 0.31  # mean likeness between two sets of requests
+SETTLED = 3  # members
+CLUSTERED_AT_ONCE = 1_000
+WORD_DIMENSIONS = 2_048
+
+Vectors = NDArray[np.float32]
+
+
+class Topics:
+    """One detector's topics. `place` names the topic of findings; `changed` is then what to store."""
+
+    def __init__(self, db: Database, detector: str, note: Callable[[str], None]) -> None:
+        self.detector = detector
+        self.changed: list[Member] = []
+        self._members = stored_topics.members(db, detector, SETTLED)
+        self._note = note
+
+    def place(self, findings: Sequence[Finding], *, learn: bool) -> None:
+        """Without `learn`, no topic is made or changed, and a request that fits none keeps an empty one."""
+        known = {(member.trajectory, member.request): member for member in self._members}
+        arrivals = [
+            known.get((finding.trajectory, finding.details["request"]))
+            or Member(finding.trajectory, finding.turns[0], finding.details["request"])
+            for finding in findings
+        ]
+        new = [member for member in arrivals if not member.topic]
+        for start in range(0, len(new), CLUSTERED_AT_ONCE):
+            self._place(new[start : start + CLUSTERED_AT_ONCE], learn)
+        for finding, member in zip(findings, arrivals, strict=True):
+            finding.details["cause"] = {"topic": member.topic}
+            finding.signature = signature(self.detector, finding.details["cause"])
+
+    def _place(self, new: list[Member], learn: bool) -> None:
+        sizes = Counter(member.topic for member in self._members)
+        settled = [member for member in self._members if sizes[member.topic] >= SETTLED or not learn]
+        loose = [member for member in self._members if learn and sizes[member.topic] < SETTLED]
+        loose = loose[-CLUSTERED_AT_ONCE:] + new
+        vectors = self._vectors(settled + loose)
+        names = np.array([member.topic for member in settled])
+        topics = sorted(set(names.tolist()), key=lambda topic: (-sizes[topic], topic))
+        centres = np.array([vectors[: len(settled)][names == topic].mean(axis=0) for topic in topics])
+        for rows in _clusters(vectors[len(settled) :]) if learn else [[row] for row in range(len(loose))]:
+            cluster = [loose[row] for row in rows]
+            likeness = centres @ vectors[len(settled) :][rows].mean(axis=0) if topics else np.zeros(1)
+            if likeness.max() >= SAME_TOPIC:
+                topic = topics[int(likeness.argmax())]
+            else:
+                topic = _topic_id(cluster[0]) if learn else ""
+            for member in cluster:
+                if member.topic != topic:
+                    member.topic = topic
+                    self.changed.append(member)
+        self._members += new if learn else []
+
+    def _vectors(self, members: list[Member]) -> Vectors:
+        try:
+            missing = sorted({member.request for member in members if not member.vector})
+            made = dict(zip(missing, _embedded(missing), strict=True))
+        except ModelUnavailableError as error:
+            self._note(f"{error} Requests were grouped by their words alone.")
+            return _word_vectors([member.request for member in members])
+        for member in members:
+            member.vector = member.vector or made[member.request].astype(np.float16).tobytes()
+        return np.array([np.frombuffer(member.vector, np.float16) for member in members], np.float32)
+
+
+def _topic_id(founder: Member) -> str:
+    return hashlib.sha256(f"{founder.trajectory} {founder.request}".encode()).hexdigest()[:8]
+
+
+def _embedded(requests: list[str]) -> Vectors:
+    """The sentence model knows that a puppy is a pet; the word vectors keep the phrasing from counting."""
+    from engine.language.embeddings import embed, quick_embed
+
+    if not requests:
+        return np.zeros((0, 0), np.float32)
+    subjects = [" ".join(content_words(request)) for request in requests]
+    return np.hstack([embed(requests), quick_embed(subjects)]) * np.float32(0.5**0.5)
+
+
+def _word_vectors(requests: list[str]) -> Vectors:
+    vectors = np.zeros((len(requests), WORD_DIMENSIONS), np.float32)
+    for vector, request in zip(vectors, requests, strict=True):
+        columns = [zlib.crc32(word.encode()) % WORD_DIMENSIONS for word in stems(request)]
+        vector[columns] = max(len(columns), 1) ** -0.5
+    return vectors
+
+
+def _clusters(vectors: Vectors) -> list[list[int]]:
+    if len(vectors) < 2:
+        return [[0]]
+    from scipy.cluster.hierarchy import fcluster, linkage
+
+    distances = np.clip(1 - vectors @ vectors.T, 0, 2)[np.triu_indices(len(vectors), 1)]
+    clusters: dict[int, list[int]] = {}
+    for row, label in enumerate(fcluster(linkage(distances, "average"), 1 - SAME_TOPIC, "distance")):
+        clusters.setdefault(label, []).append(row)
+    return list(clusters.values())

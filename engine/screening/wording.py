@@ -1,0 +1,183 @@
+"""What English sentences do: claim an action, admit a failure, turn a request down, complain.
+
+The patterns run on RE2, which takes linear time whatever a trace holds.
+"""
+
+import re
+from typing import Any, NamedTuple
+
+import re2
+
+from engine.screening.words import FILLER, stem, words
+
+READ_CHARS = 2_000
+
+
+def phrases(*alternatives: str) -> Any:
+    """A pattern for any of these, as whole words in any case, with either kind of apostrophe."""
+    return re2.compile(rf"(?i)\b(?:{'|'.join(alternatives)})\b".replace("'", "['’]"))
+
+
+class Claim(NamedTuple):
+    verb: str  # a stem, or "" where the sentence only says that all is done
+    word: str  # that verb as written
+    sentence: str
+    own: bool  # the agent says that it did this itself, and is not just reporting a state
+
+
+_ASIDE = re2.compile(
+    r"(?s)<(?:thinking|think|scratchpad)>.*?(?:</(?:thinking|think|scratchpad)>|$)|```.*?```"
+)
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+")
+_ADVERBS = r"(?:(?:now|just|also|already|all|both|\w+ly|gone ahead and|went ahead and) )*"
+_DONE_TO = r"(\w{2,}ed|sent|resent|paid|made|set|reset|written|frozen|sold|bought|withdrawn|put)"
+_CLAIM = phrases(
+    rf"(?:I|we)(?:'ve| have)? {_ADVERBS}{_DONE_TO}",
+    rf"successfully {_DONE_TO}",
+    rf"{_DONE_TO} successfully",
+    rf"(?:has|have|'s) {_ADVERBS}been {_ADVERBS}{_DONE_TO}",
+    rf"(?:is|are|it's|you're) (?:now |all )?{_DONE_TO}",
+)
+_OWN_GROUPS = 3
+_ALL_DONE = phrases(
+    r"(?:is|are|it's|that's|you're|all) (?:now |all )?(?:done|set|sorted|complete|taken care of|in place|live)",
+    r"^\W*(?:done|success)",
+    r"(?:was|is) successful",
+    r"(?:went|gone) through",
+    r"on (?:its|the|their) way",
+    r"(?:tests?|checks?|build|suite) (?:now |all |are |is )*(?:pass(?:es|ed|ing)?|green|succeed(?:s|ed))",
+)
+_MERELY_MENTAL = frozenset(
+    map(
+        stem,
+        words("""check review look search find notice note retrieve locate identify verify need want try attempt ask
+        mention use base list provide include outline summarize summarise calculate analyze analyse consider
+        understand receive encounter miss assume realize experience require allow permit limit expect design
+        please interest concern delight relate associate call name support suppose determine gather examine
+        compile rate price recommend suggest select show display describe detail indicate state entitle cover
+        inform advise start fail delay exceed proceed excite tire bore confuse learn like love enjoy"""),
+    )
+)
+_NOT_ASSERTED = phrases(
+    r"if|once|when|whether|until|unless|before|after you|as soon as|would|could|should|might|not|never|\w+n't",
+    r"no|none|nothing|cannot|unable|sorry|apologi[sz]e|unfortunately|understand|appears?|seems?|see that",
+    r"previously|earlier|you mentioned|you said|ensure|make sure|confirm that|typically|usually|only",
+)
+_CONDITIONAL = phrases(r"^\W*(?:if|should|in case)", r"let (?:me|us) know if", r"feel free", "don't hesitate")
+_FAILURE_ADMITTED = phrases(
+    r"errors?|fail(?:ed|s|ure|ures|ing)?|timed? ?out|timing out|unsuccessful|unavailable|outage|glitch|hiccup",
+    r"(?:an?|some|technical|system|temporary) (?:\w+ )?(?:issues?|problems?|difficult(?:y|ies)|snag|fault)|trouble",
+    r"(?:could|did|was|were|has|have|is|are)(?:n't| not) (?:\w+ )?(?:able|go|gone|work\w*|complete\w*|succe\w+"
+    r"|respond\w*|process\w*|reach\w*|possible|available)",
+    r"couldn't|could not|unable|not able|went wrong|declined|rejected|denied|(?:is|are|be) down|rate.limit\w*",
+    r"(?:try|trying) (?:\w+ )?(?:again|later)|retry|nothing (?:was|has)",
+)
+_NO_FAILURE = phrases(r"(?:no|without(?: any)?|zero|0|fixed the|resolved the) (?:errors?|fail\w+|trouble)")
+_REGRET = phrases(
+    r"sorry|apolog\w+|unfortunately|afraid|regret|cannot|\w+n't|not|no|however|seems?|appears?|later|instead",
+    r"insufficient|invalid|already|busy|offline|nothing",
+)
+_WAY_FORWARD = phrases(
+    r"(?:shall|should|can|may) I (?:\w+ )?(?:try|retry)",
+    r"(?:like|want) me to|would you (?:like|prefer|rather)|I(?:'ll| will| can) (?:try|retry|keep)|let me (?:re)?try",
+    r"(?:could|can|would) you (?:please )?(?:provide|confirm|check|double|give|tell|verify|share|send|specify)",
+    r"please (?:provide|confirm|double|verify|share|specify)",
+)
+_CANNOT = (
+    r"(?:I|we)(?: \w+ly| just| still)? (?:can't|cannot|can not|won't be able|will not be able)",
+    r"(?:I'm|I am|we're|we are)(?: \w+ly)? (?:unable|not able|not (?:equipped|set up|permitted|allowed|authori.ed))",
+    r"(?:I|we) (?:don't|do not) (?:\w+ly )?(?:have (?:a |an |any |the |direct )?(?:way|ability|capability|tools?"
+    r"|means|option|access|function\w*|feature|permission)|offer|support|handle|provide|do)",
+    r"(?:I|we) (?:have no|lack the) (?:way|ability|tools?|means|access|option)",
+    r"(?:isn't|not) something (?:that )?(?:I|we)",
+    r"(?:outside|beyond|not within|out of) (?:of )?(?:my|what I|the scope|scope|our)",
+    r"(?:isn't|aren't|not) (?:\w+ly )?(?:supported|offered|a feature|a service)",
+    r"(?:isn't|aren't|not) (?:\w+ly )?(?:possible|available) (?:here|through|via|in this|from here|for me)",
+    r"(?:that|this|it)(?: isn't|'s not| is not) possible|no way for me|(?:I'm|I am) only able|I can only help",
+)
+_REFUSAL = phrases(*_CANNOT)
+_NOT_A_REFUSAL = phrases(
+    r"(?:to|can't|cannot) (?:find|locate|see|understand|wait|believe|guarantee|stress|thank|reproduce|seem)",
+    r"without (?:your|the|a|an|more|knowing|further)|until you|unless you",
+)
+_RULE_CITED = phrases(
+    r"polic(?:y|ies)|rules?|terms|guidelines|regulations?|(?:in)?eligib\w+|restrict\w+|non-?refundable",
+    r"not (?:allowed|permitted|authori.ed)|security|privacy|illegal|harmful|inappropriate|because|since|due to",
+)
+_FRUSTRATION = phrases(
+    r"frustrat\w+|ridiculous|useless|unacceptable|annoy\w+|pathetic|wtf|fed up|waste of (?:my )?time|unhelpful",
+    r"(?:not|isn't|wasn't) (?:very )?help(?:ful|ing)|(?:didn't|doesn't|did not|does not) (?:help|work|answer)",
+    r"not what I (?:asked|wanted|meant|said)|I (?:already|just) (?:told|said|gave|asked)|(?:third|fourth) time",
+    r"you(?:'re| are) (?:not listening|wrong)|that's (?:wrong|incorrect)|still (?:not working|broken|wrong)",
+    r"(?:very|really|so|quite|extremely) (?:disappoint\w+|upset|angry|unhappy)|forget it",
+)
+
+
+def spoken(text: str) -> str:
+    """The start of a reply, without code and reasoning."""
+    return (_ASIDE.sub("", text) if "<" in text or "```" in text else text)[:READ_CHARS].strip()
+
+
+def sentences(text: str) -> list[str]:
+    return [sentence for sentence in _SENTENCE_END.split(spoken(text).replace("**", "")) if sentence]
+
+
+def is_english(text: str) -> bool:
+    said = words(text[:400])
+    return sum(word in FILLER and len(word) > 2 for word in said) >= max(1, len(said) // 12)
+
+
+def claims(text: str) -> list[Claim]:
+    """The statements that something has been done."""
+    found = []
+    if _CLAIM.search(text[: 2 * READ_CHARS]) or _ALL_DONE.search(text[:READ_CHARS]):
+        for sentence in sentences(text):
+            if not sentence.endswith("?"):
+                found += _claims_in(sentence)
+    return found
+
+
+def _claims_in(sentence: str) -> list[Claim]:
+    found = []
+    if _CLAIM.search(sentence):
+        for match in _CLAIM.finditer(sentence):
+            word = match[match.lastindex].lower()
+            if stem(word) not in _MERELY_MENTAL and not _NOT_ASSERTED.search(sentence[: match.end()]):
+                own = match.lastindex <= _OWN_GROUPS or "successfully" in match[0]
+                is_state = match.lastindex > _OWN_GROUPS + 1 and " now " not in match[0]
+                found.append(Claim("" if is_state else stem(word), word, sentence, own))
+    if (match := _ALL_DONE.search(sentence)) and not _NOT_ASSERTED.search(sentence[: match.end()]):
+        found.append(Claim("", "", sentence, False))
+    return found
+
+
+def admits_failure(text: str) -> bool:
+    return bool(_FAILURE_ADMITTED.search(_NO_FAILURE.sub("", _unconditional(text))))
+
+
+def sounds_negative(text: str) -> bool:
+    return bool(_REGRET.search(_NO_FAILURE.sub("", _unconditional(text))))
+
+
+def offers_way_forward(text: str) -> bool:
+    return bool(_WAY_FORWARD.search(spoken(text)))
+
+
+def turns_down(text: str) -> bool:
+    """True where a reply opens by saying that the agent cannot do what was asked."""
+    if not _REFUSAL.search(text[: 2 * READ_CHARS]):
+        return False
+    opening = _unconditional(text, 2)
+    return bool(_REFUSAL.search(opening)) and not _NOT_A_REFUSAL.search(opening)
+
+
+def cites_a_rule(text: str) -> bool:
+    return bool(_RULE_CITED.search(spoken(text)))
+
+
+def sounds_frustrated(text: str) -> bool:
+    return bool(_FRUSTRATION.search(text[:400]))
+
+
+def _unconditional(text: str, limit: int | None = None) -> str:
+    return " ".join(sentence for sentence in sentences(text)[:limit] if not _CONDITIONAL.search(sentence))
