@@ -1,18 +1,24 @@
 """Turning a downloaded model into a quick copy: an int8 ONNX network, and a vector for each token."""
 
+import re
 import warnings
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import onnx
 import torch
 import transformers
 from onnxruntime.quantization import QuantType, quantize_dynamic
+from onnxruntime.quantization.quant_utils import add_pre_process_metadata
 from sentence_transformers import CrossEncoder, SentenceTransformer
 
 from engine.language.embeddings import QUICK_DIMENSIONS, TOKEN_VECTORS_FILE
 from engine.language.models import Model
-from engine.language.network import NETWORK_FILE, TOKENIZER_FILE
+from engine.language.network import NETWORK_FILE, TOKENIZER_FILE, Floats, Network
+
+COMMON_SHARE = 1e-3  # a token that makes up this much of all text counts for half
+_FEED_FORWARD = re.compile(r"layer\.\d+/output/dense/MatMul")
 
 
 class _Embedder(torch.nn.Module):  # type: ignore[misc]
@@ -40,50 +46,53 @@ def derive(model: Model, folder: Path) -> None:
     if model.job == "embedding":
         source = SentenceTransformer(model.name, device="cpu", model_kwargs=options)
         module = _Embedder(source[0].auto_model)
-        np.save(folder / TOKEN_VECTORS_FILE, _token_vectors(source))
     else:
         source = CrossEncoder(model.name, device="cpu", model_kwargs=options)
         module = _Entailer(source.model)
     source.tokenizer.backend_tokenizer.save(str(folder / TOKENIZER_FILE))
-    _export(module.eval(), torch.tensor([source.tokenizer("An example of a sentence.").input_ids]), folder)
-
-
-def _export(module: Any, example: Any, folder: Path) -> None:
     full = folder / "full.onnx"
+    _export(module.eval(), torch.tensor([source.tokenizer("An example of a sentence.").input_ids]), full)
+    _quantize(full, folder / NETWORK_FILE, model.has_outliers)
+    full.unlink()
+    if model.job == "embedding":
+        np.save(folder / TOKEN_VECTORS_FILE, _token_vectors(Network(folder), source.tokenizer))
+
+
+def _export(module: Any, example: Any, path: Path) -> None:
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
             module,
             (example,),
-            full,
+            path,
             input_names=["tokens"],
-            dynamic_axes={"tokens": {1: "length"}},
+            dynamic_axes={"tokens": {0: "batch", 1: "length"}},
             opset_version=17,
             dynamo=False,
         )
+
+
+def _quantize(full: Path, path: Path, has_outliers: bool) -> None:
+    network = onnx.load(full)
+    fragile = [node.name for node in network.graph.node if has_outliers and _FEED_FORWARD.search(node.name)]
+    add_pre_process_metadata(network)  # that step is optional, and without this mark its absence is logged
     quantize_dynamic(
-        full, folder / NETWORK_FILE, weight_type=QuantType.QInt8, per_channel=True, reduce_range=True
+        network,
+        path,
+        weight_type=QuantType.QInt8,
+        per_channel=True,
+        reduce_range=True,  # full-range int8 products overflow on processors without VNNI
+        nodes_to_exclude=fragile,
     )
-    full.unlink()
 
 
-def _token_vectors(source: Any) -> Any:
-    """What the model makes of each token alone."""
-    encoder, tokenizer = source[0].auto_model, source.tokenizer
-    tokens = torch.arange(len(tokenizer))
-    framed = torch.stack(
-        [
-            torch.full_like(tokens, tokenizer.cls_token_id),
-            tokens,
-            torch.full_like(tokens, tokenizer.sep_token_id),
-        ],
-        1,
-    )
-    with torch.inference_mode():
-        vectors = torch.cat(
-            [encoder(input_ids=part).last_hidden_state.mean(1) for part in framed.split(512)]
-        ).numpy()
+def _token_vectors(network: Network, tokenizer: Any) -> Floats:
+    """What the model makes of each token alone, on its main axes, and shorter the commoner the token."""
+    tokens = np.arange(len(tokenizer))
+    framed = np.stack(np.broadcast_arrays(tokenizer.cls_token_id, tokens, tokenizer.sep_token_id), axis=1)
+    vectors = network.run_batches(np.array_split(framed, len(tokens) // 128))
     vectors -= vectors.mean(0)
     axes = np.linalg.eigh(vectors.T @ vectors)[1][:, -QUICK_DIMENSIONS:]
-    rank = np.maximum(np.arange(len(vectors)) - 1990, 0) + 2
-    share = 1 / rank / np.log(len(rank))
-    return (vectors @ axes * (1e-3 / (1e-3 + share))[:, None]).astype(np.float32)
+    # Vocabularies list their words commonest first, so Zipf's law gives each one's share of a text.
+    rank = np.maximum(tokens - tokenizer("the", add_special_tokens=False).input_ids[0], 0) + 8
+    share = 1 / rank / np.log(len(tokens))
+    return (vectors @ axes * (COMMON_SHARE / (COMMON_SHARE + share))[:, None]).astype(np.float32)

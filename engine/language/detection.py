@@ -12,9 +12,7 @@ WORDS_TO_TELL = 8
 
 # Frequent in English and rare as words of other languages, which rules out "a", "in", "to", "is" and "no".
 _ENGLISH = frozenset(
-    "the and you your that this with for what are have has can could would please it not my be from how "
-    "about there they need like thanks thank hello yes why which when where does did don't i'm it's at "
-    "or if but get all".split()
+    ["the", "and", "you", "your", "that", "this", "with", "for", "what", "are", "have", "has", "can", "could", "would", "please", "it", "not", "my", "be", "from", "how", "about", "there", "they", "need", "like", "thanks", "thank", "hello", "yes", "why", "which", "when", "where", "does", "did", "don't", "i'm", "it's", "at", "or", "if", "but", "get", "all"]
 )
 _WORD = re.compile(r"[^\W\d_]+(?:'\w+)?")
 _NOT_LATIN = re.compile(r"[^\W\d_a-zA-Z\u00c0-\u024f\u1e00-\u1eff]")

@@ -31,7 +31,7 @@ def quick_embed(texts: Sequence[str], multilingual: bool = False) -> Floats:
 
     A text with no tokens gets a vector of zeros.
     """
-    tokenizer, table = _static_model(obtain(embedding_model(multilingual)))
+    tokenizer, table = static_model(multilingual)
     vectors = np.zeros((len(texts), QUICK_DIMENSIONS), np.float32)
     for start in range(0, len(texts), QUICK_BATCH):
         batch = [text[:MAX_CHARS] for text in texts[start : start + QUICK_BATCH]]
@@ -48,8 +48,13 @@ def unit(vectors: Floats) -> Floats:
     return scaled
 
 
+def static_model(multilingual: bool) -> tuple[Tokenizer, Floats]:
+    """The tokenizer, and a vector for each of its tokens."""
+    return _load_static_model(obtain(embedding_model(multilingual)))
+
+
 @cache
-def _static_model(folder: Path) -> tuple[Tokenizer, Floats]:
+def _load_static_model(folder: Path) -> tuple[Tokenizer, Floats]:
     tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
     tokenizer.no_padding()
     tokenizer.no_truncation()

@@ -19,6 +19,7 @@ RETRY_SECONDS = 120
 class Model:
     name: str  # on the Hugging Face hub
     job: Literal["embedding", "entailment"]
+    has_outliers: bool = False  # its feed-forward activations are too uneven for int8
 
     @property
     def folder(self) -> Path:
@@ -36,7 +37,7 @@ def entailment_model(multilingual: bool) -> Model:
         if multilingual
         else "deberta-v3-xsmall-zeroshot-v1.1-all-33"
     )
-    return Model(f"MoritzLaurer/{name}", "entailment")
+    return Model(f"MoritzLaurer/{name}", "entailment", has_outliers=multilingual)
 
 
 _failures: dict[Path, tuple[float, str]] = {}

@@ -31,15 +31,13 @@ class Network:
 
     def run(self, inputs: Sequence[str] | Sequence[tuple[str, str]]) -> Floats:
         """One row of output for each text, or pair of texts."""
-        return self.run_tokens([encoding.ids for encoding in self._tokenizer.encode_batch_fast(list(inputs))])
+        encodings = self._tokenizer.encode_batch_fast(list(inputs))
+        # One to a batch: int8 scales are chosen per batch, so a result would depend on its neighbours.
+        return self.run_batches([np.array([encoding.ids], np.int64) for encoding in encodings])
 
-    def run_tokens(self, rows: Sequence[Sequence[int]]) -> Floats:
-        # One at a time: int8 scales are chosen per batch, so a text's result would depend on its neighbours.
-        return np.concatenate(list(_workers().map(self._run_one, rows)))
-
-    def _run_one(self, tokens: Sequence[int]) -> Floats:
-        output: Floats = self._session.run(None, {"tokens": np.array([tokens], np.int64)})[0]
-        return output
+    def run_batches(self, batches: Sequence[NDArray[np.int64]]) -> Floats:
+        outputs = _workers().map(lambda tokens: self._session.run(None, {"tokens": tokens})[0], batches)
+        return np.concatenate(list(outputs))
 
 
 @cache

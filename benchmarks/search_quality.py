@@ -1,0 +1,141 @@
+"""The local judge on questions beyond the benchmark's own: rewordings, new ones, and ones with no match.
+
+    python -m benchmarks.search_quality FOLDER
+
+FOLDER holds the outside data: questions.jsonl, corpora/ and planted/. The questions are in
+search_questions.jsonl, and are model-labelled: each takes the labels of the question that it rewords, of
+planted failures, or of a pattern over the conversation's lines. Those marked `held_out` are for checking:
+do not tune on them.
+"""
+
+import gzip
+import json
+import os
+import re
+import sys
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import mean
+from typing import Any
+
+from engine.ingest.importer import import_paths
+from engine.jobs import Progress
+from engine.judges.local.judge import LocalJudge
+from engine.projects import open_project
+from store import trajectories
+from store.database import Database
+
+HERE = Path(__file__).parent
+Row = dict[str, Any]
+
+
+@dataclass
+class Question:
+    corpus: str
+    text: str
+    group: str
+    positives: set[str]
+    unsure: set[str]
+
+
+def read_lines(path: Path) -> list[Row]:
+    data = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+    return [json.loads(line) for line in data.splitlines()]
+
+
+def files_of(corpus: str, folder: Path) -> list[Path]:
+    if corpus == "sample":
+        return [HERE.parent / "sample_data/conversations.jsonl.gz"]
+    if corpus == "planted":
+        return sorted(folder.glob("planted/week*.jsonl.gz"))
+    return [folder / f"corpora/{corpus}.jsonl.gz"]
+
+
+def as_lines(conversation: Row) -> str:
+    """`user TEXT`, `agent TEXT` and `tool NAME ARGUMENTS -> RESULT`, one to a line."""
+    lines, waiting = [], []
+    for message in conversation["messages"]:
+        text = " ".join((message.get("content") or "").split())
+        if message["role"] == "tool":
+            call = waiting.pop(0) if waiting else {"name": "unknown", "arguments": "{}"}
+            lines.append(f"tool {call['name']} {' '.join(call['arguments'].split())} -> {text}")
+        elif message["role"] != "system":
+            waiting = [call["function"] for call in message.get("tool_calls") or []]
+            lines += [f"{'user' if message['role'] == 'user' else 'agent'} {text}"] * bool(text)
+    return "\n".join(lines)
+
+
+def load_questions(folder: Path) -> Iterator[Question]:
+    original = {row["id"]: row for row in read_lines(folder / "questions.jsonl")}
+    for row in original.values():
+        yield Question(row["corpus"], row["question"], "benchmark", set(row["positives"]), set(row["unsure"]))
+    planted = json.loads((folder / "planted/truth.json").read_bytes())["patterns"]
+    rows = read_lines(HERE / "search_questions.jsonl")
+    texts = {
+        corpus: {c["id"]: as_lines(c) for path in files_of(corpus, folder) for c in read_lines(path)}
+        for corpus in {row["corpus"] for row in rows}
+    }
+    for row in rows:
+        labels = original.get(row.get("rewords"), {})
+        positives = {*labels.get("positives", []), *_matching(texts[row["corpus"]], row.get("pattern"))}
+        for name in row.get("planted", []):
+            positives |= {*planted[name]["week1"], *planted[name]["week2"]}
+        unsure = {*labels.get("unsure", []), *_matching(texts[row["corpus"]], row.get("unsure"))} - positives
+        group = "held out" if row["held_out"] else "tuned on"
+        yield Question(row["corpus"], row["question"], group, positives, unsure)
+
+
+def _matching(texts: dict[str, str], pattern: str | None) -> list[str]:
+    return [name for name, text in texts.items() if pattern and re.search(pattern, text, re.I | re.M)]
+
+
+def measure(db: Database, question: Question) -> tuple[float, float, int]:
+    """Average precision, F1, and the number of matches."""
+    keys = trajectories.keys(db)
+    ids = trajectories.ids(db, keys)
+    latest = {
+        ids[v.trajectory]: v for batch in LocalJudge(db, Progress()).scan(question.text, keys) for v in batch
+    }
+    ranked = sorted(latest.keys() - question.unsure, key=lambda name: (-latest[name].score, name))
+    found = {name for name in ranked if latest[name].outcome == "match"}
+    ranks = [rank for rank, name in enumerate(ranked, 1) if name in question.positives]
+    if not ranks:
+        return 0, 0, len(found)
+    precision = mean(hits / rank for hits, rank in enumerate(ranks, 1))
+    return precision, 2 * len(found & question.positives) / (len(found) + len(ranks)), len(found)
+
+
+def report(questions: list[Question], folder: Path) -> Row:
+    figures: dict[str, list[tuple[float, float]]] = defaultdict(list)
+    false_matches: dict[str, list[int]] = defaultdict(list)
+    for question in sorted(questions, key=lambda question: question.corpus):
+        db = open_project(question.corpus, create=True)
+        if not trajectories.count(db):
+            import_paths(db, files_of(question.corpus, folder), Progress())
+        precision, f1, found = measure(db, question)
+        counts = f"{found:3} found, {len(question.positives):3} true"
+        print(f"AP {precision:.2f}  F1 {f1:.2f}  {counts}  {question.group}: {question.text}", flush=True)
+        if question.positives:
+            figures[question.group].append((precision, f1))
+        else:
+            false_matches[question.group].append(found)
+    return {
+        group: {
+            "questions": len(pairs),
+            "mean_ap": round(mean(precision for precision, _ in pairs), 3),
+            "mean_f1": round(mean(f1 for _, f1 in pairs), 3),
+            "matches_where_none_is_true": false_matches[group],
+        }
+        for group, pairs in figures.items()
+    }
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
+        os.environ["TRACESIFT_HOME"] = home
+        print(json.dumps(report(list(load_questions(Path(sys.argv[1]))), Path(sys.argv[1]))))

@@ -1,0 +1,112 @@
+"""From a question to a score for each trajectory: which claims to look for, and how they combine."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from engine.judges.interface import Outcome, Verdict
+from engine.judges.local.index import Scope
+from engine.judges.local.inquiry import FetchTexts, Inquiry
+from engine.judges.local.question import parts_of, understand
+from engine.judges.local.statements import Kind
+from engine.language.network import Floats
+
+FIRST_ROUND = 32
+ROUND = 56
+WHOLE_SHOWN = 0.6
+MATCH_AT = 0.5
+UNSURE_AT = 0.35
+
+_SPEAKERS = {
+    Kind.USER: "what the user said",
+    Kind.AGENT: "what the agent said",
+    Kind.REPORT: "what the agent said after acting",
+    Kind.THOUGHT: "the agent's reasoning",
+    Kind.SYSTEM: "the system prompt",
+    Kind.RESULT: "a tool result",
+}
+
+
+class Answer:
+    """Gets better with each round of reading."""
+
+    def __init__(self, question: str, scope: Scope, fetch_texts: FetchTexts) -> None:
+        self._scope = scope
+        self._fetch_texts = fetch_texts
+        self._inquiries = [Inquiry(understand(question), scope, fetch_texts)]
+
+    def rounds(self, budget: int) -> Iterator[int]:
+        """Read about `budget` statements, pausing after each round with the number that it was allowed."""
+        whole = self._inquiries[0]
+        whole.read(FIRST_ROUND)
+        parts = parts_of(whole.claim)
+        # One step or fact may show all of "it tried and failed". Otherwise, each part needs its own turn.
+        if parts and whole.strongest(Kind.FACT, Kind.FAILED, Kind.EMPTY) < WHOLE_SHOWN:
+            self._inquiries = [Inquiry(part, self._scope, self._fetch_texts) for part in parts]
+            for inquiry in self._inquiries:
+                inquiry.read(FIRST_ROUND // len(parts))
+        yield FIRST_ROUND
+        share = ROUND // len(self._inquiries)
+        for _ in range(math.ceil((budget - FIRST_ROUND) / ROUND)):
+            if not any([inquiry.read(share, self._worth(inquiry)) for inquiry in self._inquiries]):  # noqa: C419
+                return
+            yield ROUND
+
+    def scores(self, without: Inquiry | None = None) -> Floats:
+        scores = np.ones(len(self._scope.keys), np.float32)
+        for inquiry in self._inquiries:
+            if inquiry is not without:
+                shown = self._scope.best(inquiry.scores())
+                scores = np.minimum(scores, 1 - shown if inquiry.claim.is_absent else shown)
+        return scores
+
+    def read_closely(self) -> int:
+        """How many trajectories had their likeliest statement read, and not guessed at."""
+        is_read = np.ones(len(self._scope.keys), bool)
+        for inquiry in self._inquiries:
+            scores = inquiry.scores()
+            is_read &= self._scope.best(scores * inquiry.is_read) >= self._scope.best(scores)
+        return int(is_read.sum())
+
+    def verdicts(self, likely_or_among: set[int] | None = None) -> list[Verdict]:
+        """Likeliest first: on every trajectory, or only on the likely ones and those with the keys given."""
+        scores = self.scores()
+        ranked = np.argsort(-scores, kind="stable")
+        if likely_or_among is not None:
+            ranked = ranked[
+                ((scores >= UNSURE_AT) | np.isin(self._scope.keys, list(likely_or_among)))[ranked]
+            ]
+        verdicts = [
+            Verdict(key, _outcome(score), score)
+            for key, score in zip(self._scope.keys[ranked].tolist(), scores[ranked].tolist(), strict=True)
+        ]
+        likely = ranked[: np.count_nonzero(scores >= UNSURE_AT)]
+        for inquiry in sorted(self._inquiries, key=lambda inquiry: inquiry.claim.is_absent):
+            occurrences = self._scope.where_best(inquiry.scores())[likely].tolist()
+            for verdict, occurrence in zip(verdicts, occurrences, strict=False):
+                self._explain(verdict, inquiry, occurrence)
+        return verdicts
+
+    def _worth(self, inquiry: Inquiry) -> Floats | None:
+        """One part matters only where the others hold."""
+        return self.scores(without=inquiry) + 0.02 if len(self._inquiries) > 1 else None
+
+    def _explain(self, verdict: Verdict, inquiry: Inquiry, occurrence: int) -> None:
+        if occurrence < 0:
+            return
+        number = self._scope.occurring[occurrence]
+        statement = self._scope.index.statements[number]
+        if inquiry.claim.is_absent:
+            reason = f"Nothing shows that {inquiry.claim.text}."
+        elif statement.kind not in _SPEAKERS:
+            reason = statement.text
+        else:
+            reason = f"{'Shown by' if inquiry.is_read[number] else 'Like other matches in'} {_SPEAKERS[statement.kind]}."
+        verdict.reason = f"{verdict.reason} {reason}".strip()
+        if not (inquiry.claim.is_absent and verdict.turns):  # an absence has only its nearest miss to show
+            verdict.turns = list(dict.fromkeys(verdict.turns + self._scope.turns[occurrence].tolist()))
+
+
+def _outcome(score: float) -> Outcome:
+    return "match" if score >= MATCH_AT else "unsure" if score >= UNSURE_AT else "no"

@@ -1,0 +1,91 @@
+"""Keeping a project's index up to date, in its file and in memory."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from engine.jobs import Progress
+from engine.judges.local.index import Index, Row, make_rows
+from engine.judges.local.lexicon import Lexicon, model_lexicon
+from engine.language.detection import is_multilingual
+from engine.language.errors import ModelUnavailableError
+from engine.language.models import RECIPE, Model, embedding_model, entailment_model, obtain
+from store import search_index, trajectories
+from store.database import Database
+
+TELLING = 1  # rises when trajectories are told differently, so that they are indexed again
+LOAD_BATCH = 2_000
+WAIT_SECONDS = 0.2
+
+_WORDS_ALONE = Lexicon()
+
+
+@dataclass
+class _Held:
+    """What this process holds of one project."""
+
+    index: Index | None = None
+    revision: int = -1
+    multilingual: bool = False
+    updating: threading.Lock = field(default_factory=threading.Lock)
+
+
+_held: dict[Database, _Held] = {}
+
+
+def choose_lexicon(multilingual: bool, progress: Progress) -> Lexicon:
+    try:
+        for model in (embedding_model(multilingual), entailment_model(multilingual)):
+            _obtain(model, progress)
+    except ModelUnavailableError as error:
+        progress.note(f"{error} Searching by words alone, which misses other wordings.")
+        return _WORDS_ALONE
+    return model_lexicon(multilingual)
+
+
+def _obtain(model: Model, progress: Progress) -> None:
+    if not model.folder.is_dir():
+        progress.begin(f"Downloading and preparing {model.name}, once")
+        obtain(model)
+
+
+def is_current(db: Database) -> bool:
+    held = _held.get(db)
+    return held is not None and held.revision == trajectories.latest_revision(db)
+
+
+def current_index(db: Database, progress: Progress) -> Index:
+    held = _held.setdefault(db, _Held())
+    while not held.updating.acquire(timeout=WAIT_SECONDS):
+        progress.check()
+    try:
+        revision = trajectories.latest_revision(db)
+        if revision != held.revision:
+            held.multilingual = is_multilingual(db)
+        lexicon = choose_lexicon(held.multilingual, progress)
+        if held.index is None or held.index.lexicon is not lexicon or revision != held.revision:
+            held.index = _updated(db, held.index, lexicon, progress)
+            held.revision = revision
+        return held.index
+    finally:
+        held.updating.release()
+
+
+def _updated(db: Database, index: Index | None, lexicon: Lexicon, progress: Progress) -> Index:
+    method = f"{lexicon.name} {RECIPE} {TELLING}"
+    digests = search_index.digests(db)
+    if keys := search_index.unindexed(db, method):
+        progress.begin("Indexing conversations", len(keys))
+        for batch in trajectories.batches(db, keys):
+            search_index.save(db, method, make_rows(batch, [trajectory.key for trajectory in batch], lexicon))
+            progress.advance(len(batch))
+    if index is None or index.lexicon is not lexicon or index.digests.keys() - digests.keys():
+        index = Index(lexicon)  # after a deletion, start afresh, so that none of its text is held on to
+    changed = [key for key, digest in digests.items() if index.digests.get(key) != digest]
+    return index.with_rows(_stored_rows(db, method, changed, progress)) if changed else index
+
+
+def _stored_rows(db: Database, method: str, keys: Sequence[int], progress: Progress) -> Iterator[Row]:
+    for start in range(0, len(keys), LOAD_BATCH):
+        progress.check()
+        yield from sorted(search_index.load(db, method, keys[start : start + LOAD_BATCH]))

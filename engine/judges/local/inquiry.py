@@ -1,0 +1,115 @@
+"""Looking for one claim: read the likeliest statements, learn from them what to read next, and repeat."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from msgspec.structs import replace
+from scipy.special import expit
+
+from engine.judges.local.index import Numbers, Scope
+from engine.judges.local.lexicon import ModelLexicon
+from engine.judges.local.question import Claim
+from engine.judges.local.reading import Reader
+from engine.judges.local.relevance import admissibility, closeness
+from engine.judges.local.spreading import spread, vectors_of
+from engine.judges.local.statements import Kind, Statement
+from engine.judges.local.telling import stretch_at
+from engine.language.embeddings import unit
+from engine.language.network import Floats
+
+Place = tuple[int, int]  # a trajectory's key and a turn's
+FetchTexts = Callable[[Sequence[Place]], dict[Place, tuple[str, str]]]  # to the turn's text and thinking
+
+GUESS_CEILING = 0.8
+SETTLED = 0.7  # a trajectory that scores this much gains little from another statement
+POOL = 6  # candidates weighed for each one that is read
+TOO_ALIKE = 0.85
+STRETCH_SHARE = 0.15
+RESERVED = {(Kind.DONE, Kind.LOOKED, Kind.EMPTY, Kind.FAILED): 0.2, (Kind.FACT,): 0.12}
+DEED_SHOWN = 0.6
+MERE_TALK = 0.45
+
+
+class Inquiry:
+    def __init__(self, claim: Claim, scope: Scope, fetch_texts: FetchTexts) -> None:
+        self.claim = claim
+        self._scope = scope
+        self._index = index = scope.index
+        self._fetch_texts = fetch_texts
+        self._reader = Reader(claim, index.lexicon)
+        self._closeness = closeness(index, claim)
+        self._present = np.flatnonzero(scope.counts)
+        self.is_read = np.zeros(len(index.statements), bool)
+        self._log_odds = (8 * self._closeness - 8).astype(np.float32)
+
+    def scores(self) -> Floats:
+        """For every statement, the chance that it shows the claim."""
+        chances = expit(self._log_odds)
+        chances = np.where(self.is_read, chances, GUESS_CEILING * chances)
+        weights = admissibility(self.claim)
+        if self._is_about_deed(chances * weights[self._index.kinds]):
+            weights[[Kind.USER, Kind.AGENT, Kind.THOUGHT, Kind.RESULT]] *= MERE_TALK
+        scores: Floats = chances * weights[self._index.kinds]
+        return scores
+
+    def strongest(self, *kinds: Kind) -> float:
+        return float(self.scores()[self.is_read & np.isin(self._index.kinds, kinds)].max(initial=0))
+
+    def read(self, count: int, worth: Floats | None = None) -> bool:
+        """Read up to `count` more. `worth` is how much each trajectory matters. False when none is left."""
+        chosen = self._choose(count, worth)
+        if not len(chosen):
+            return False
+        self._log_odds[chosen] = self._reader.log_odds(self._statements(chosen.tolist()))
+        self.is_read[chosen] = True
+        lexicon, read = self._index.lexicon, np.flatnonzero(self.is_read)
+        if isinstance(lexicon, ModelLexicon):
+            guesses = spread(self._index, lexicon, self._closeness, read, self._log_odds[read], self._present)
+            self._log_odds = np.where(self.is_read, self._log_odds, guesses)
+        return True
+
+    def _is_about_deed(self, scores: Floats) -> bool:
+        """Where the agent has a tool for the thing, talk of it does not show that it happened."""
+        if self.claim.subject == "user" or self.claim.is_topic or self.claim.is_about_saying:
+            return False
+        return bool((scores[self.is_read & (self._index.kinds >= Kind.DONE)] > DEED_SHOWN).any())
+
+    def _choose(self, count: int, worth: Floats | None) -> Numbers:
+        scope, scores = self._scope, self.scores()
+        open_ = np.where(scope.best(scores * self.is_read) < SETTLED, 1, 0.02) * (
+            1 if worth is None else worth
+        )
+        reach = np.bincount(scope.occurring, open_[scope.places], len(scores))
+        gains = scores * np.minimum(reach, 1 + 0.3 * np.log(np.maximum(reach, 1)))
+        unread = self._present[~self.is_read[self._present]]
+        ranked = unread[np.argsort(-gains[unread], kind="stable")]
+        is_stretch = self._index.is_stretch[ranked]
+        if not is_stretch.all():
+            ranked = ranked[~is_stretch | (np.cumsum(is_stretch) <= np.ceil(STRETCH_SHARE * count))]
+        chosen: list[int] = []
+        if not self.is_read.any():  # tools and facts are few and decisive, however they are worded
+            for kinds, share in RESERVED.items():
+                chosen += self._varied(ranked[np.isin(self._index.kinds[ranked], kinds)], int(share * count))
+        return np.array(list(dict.fromkeys(chosen + self._varied(ranked, count)))[:count], np.int64)
+
+    def _varied(self, ranked: Numbers, count: int) -> list[int]:
+        """The first `count`, putting off near copies: they will share the verdict of the one that is read."""
+        pool, lexicon = ranked[: POOL * count], self._index.lexicon
+        if len(pool) > count and isinstance(lexicon, ModelLexicon):
+            vectors, groups = unit(vectors_of(self._index, lexicon, pool)), self._index.groups[pool]
+            is_copy = np.tril((vectors @ vectors.T > TOO_ALIKE) & (groups[:, None] == groups), -1).any(axis=1)
+            pool = pool[np.argsort(np.arange(len(pool)) + is_copy * 3 * count, kind="stable")]
+        chosen: list[int] = pool[:count].tolist()
+        return chosen
+
+    def _statements(self, numbers: list[int]) -> list[Statement]:
+        """With the text that the index only points at."""
+        statements = {number: self._index.statements[number] for number in numbers}
+        if stretches := [number for number in numbers if self._index.is_stretch[number]]:
+            places = self._scope.locate(stretches)
+            texts = self._fetch_texts(list(places.values()))
+            for number, place in places.items():
+                statement = statements[number]
+                whole = texts.get(place, ("", ""))[statement.kind is Kind.THOUGHT]
+                statements[number] = replace(statement, text=stretch_at(whole, statement.start or 0))
+        return list(statements.values())

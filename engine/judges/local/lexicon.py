@@ -1,0 +1,143 @@
+"""Words as token numbers, and how alike they are. Without a model, only forms of one word are alike."""
+
+import re
+import string
+import threading
+import zlib
+from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
+
+import numpy as np
+import snowballstemmer
+from numpy.typing import NDArray
+
+from engine.language.embeddings import quick_embed, static_model
+from engine.language.network import Floats
+
+REMEMBERED_WORDS = 400_000
+UNRELATED, SYNONYMOUS = 0.12, 0.75  # cosines between two words' static vectors
+FORM_AT_LEAST = 0.25  # forms of one word are at least this close, which narrows the search for them
+
+FUNCTION_WORDS = frozenset(
+    ["a", "an", "the", "and", "or", "but", "if", "then", "than", "that", "this", "these", "those", "there", "here", "is", "are", "was", "were", "be", "been", "being", "am", "do", "does", "did", "has", "have", "had", "having", "will", "would", "shall", "should", "can", "could", "may", "might", "must", "to", "of", "in", "on", "at", "by", "for", "from", "with", "about", "as", "into", "over", "onto", "it", "its", "they", "them", "their", "theirs", "he", "him", "his", "she", "her", "we", "us", "our", "ours", "so", "such", "what", "which", "who", "whom", "whose", "when", "where", "while", "how", "because", "although", "though", "also", "just", "some", "any", "s", "t", "d", "ll", "m", "re", "ve"]
+)
+
+_SEPARATORS = (string.punctuation + string.digits).encode()
+_TO_SPACES = bytes.maketrans(_SEPARATORS, b" " * len(_SEPARATORS))
+_ESCAPES = re.compile(r"\\[nrt]")
+_LONGEST_WORD = 200
+
+Tokens = NDArray[np.uint16] | NDArray[np.uint32]
+
+
+def split_words(text: str) -> list[bytes]:
+    """In lower case, and as bytes, which are several times quicker to split."""
+    return _ESCAPES.sub(" ", text).lower().encode(errors="ignore").translate(_TO_SPACES).split()
+
+
+@lru_cache(50_000)
+def stem(word: str) -> str:
+    return str(snowballstemmer.stemmer("english").stemWord(word))
+
+
+class Lexicon:
+    """Words alone: a token is the hash of a stem."""
+
+    name = "words"
+    has_models = False
+    multilingual = False
+    size = 1 << 20
+
+    def __init__(self) -> None:
+        self.dtype = np.dtype(np.uint16 if self.size <= 1 << 16 else np.uint32)
+        self._packed: dict[bool, dict[bytes, bytes]] = {True: {}, False: {}}
+        self._packing = threading.Lock()
+
+    def pack(self, texts: Sequence[str], terse: bool) -> list[bytes]:
+        """Each text's tokens, never none. `terse` spends one token on a word, for bulky text."""
+        rows = [dict.fromkeys(split_words(text)) for text in texts]
+        with self._packing:
+            packed = self._packed[terse]
+            if len(packed) > REMEMBERED_WORDS:
+                packed.clear()
+            new = list(set().union(*rows).difference(packed))
+            words = [word[:_LONGEST_WORD].decode(errors="ignore") for word in new]
+            for raw, word, tokens in zip(new, words, self._tokens(words, terse), strict=True):
+                packed[raw] = b"" if word in FUNCTION_WORDS else np.array(tokens, self.dtype).tobytes()
+            return [b"".join(map(packed.__getitem__, row)) or bytes(self.dtype.itemsize) for row in rows]
+
+    def likeness_to_tokens(self, word: str) -> Floats:
+        """From 0 to 1 for every token."""
+        likeness = np.zeros(self.size, np.float32)
+        likeness[self._hashed(stem(word))] = 1
+        return likeness
+
+    def likeness(self, words: Sequence[str], others: Sequence[str]) -> Floats:
+        """From 0 to 1, a row for each of `words`."""
+        stems = np.array([stem(word) for word in [*words, *others]], str)
+        same: Floats = (stems[: len(words), None] == stems[len(words) :]).astype(np.float32)
+        return same
+
+    def _tokens(self, words: Sequence[str], terse: bool) -> Iterable[Sequence[int]]:
+        return ([self._hashed(stem(word))] for word in words)
+
+    def _hashed(self, word: str, first: int = 1) -> int:
+        return first + zlib.crc32(word.encode()) % (self.size - first)
+
+
+class ModelLexicon(Lexicon):
+    """The embedding model's tokens, then hashes for the words that it knows only in pieces."""
+
+    has_models = True
+
+    def __init__(self, multilingual: bool) -> None:
+        self.multilingual = multilingual
+        self.name = "multilingual" if multilingual else "english"
+        self._tokenizer, self.vectors = static_model(multilingual)
+        self.size = 1 << len(self.vectors).bit_length() + 1
+        self.lengths: Floats = np.sqrt(np.einsum("ij,ij->i", self.vectors, self.vectors))
+        super().__init__()
+
+    def by_token(self, values: Floats) -> Floats:
+        """Values for the model's tokens, extended with zeros for the hashes."""
+        return np.pad(values, (0, self.size - len(values)))
+
+    def weight(self, word: str) -> float:
+        """Common and vague words have short vectors."""
+        return float(
+            self.lengths[self._tokenizer.encode(word, add_special_tokens=False).ids].max(initial=0.1)
+        )
+
+    def likeness_to_tokens(self, word: str) -> Floats:
+        cosines = self.vectors @ quick_embed([word], self.multilingual)[0] / self.lengths
+        likeness = self.by_token(_as_likeness(cosines))
+        for token in np.flatnonzero(cosines > FORM_AT_LEAST).tolist():
+            spelling = self._tokenizer.id_to_token(token).lstrip("▁")
+            if spelling[:2] == word[:2] and stem(spelling) == stem(word):
+                likeness[token] = 1
+        likeness[self._hashed(word, len(cosines))] = 1
+        likeness[0] = 0
+        return likeness
+
+    def likeness(self, words: Sequence[str], others: Sequence[str]) -> Floats:
+        cosines = quick_embed(words, self.multilingual) @ quick_embed(others, self.multilingual).T
+        return np.maximum(_as_likeness(cosines), super().likeness(words, others))
+
+    def _tokens(self, words: Sequence[str], terse: bool) -> Iterable[Sequence[int]]:
+        encodings = self._tokenizer.encode_batch_fast(list(words), add_special_tokens=False)
+        for word, encoding in zip(words, encodings, strict=True):
+            pieces = encoding.ids
+            if len(pieces) == 1:
+                yield pieces
+            else:
+                # Scripts without spaces have no words to hash, so their pieces stay.
+                yield [*([] if terse and word.isascii() else pieces), self._hashed(word, len(self.vectors))]
+
+
+@cache
+def model_lexicon(multilingual: bool) -> ModelLexicon:
+    return ModelLexicon(multilingual)
+
+
+def _as_likeness(cosines: Floats) -> Floats:
+    return np.clip((cosines - UNRELATED) / (SYNONYMOUS - UNRELATED), 0, 1)

@@ -1,0 +1,86 @@
+"""The close reading of a short list: entailment, likeness of meaning, and shared words.
+
+Each of the three is wrong in its own way. Entailment tells saying from doing but misses synonyms and
+sometimes agrees to anything; embeddings know synonyms but not who did what.
+"""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import logit
+
+from engine.judges.local.lexicon import FUNCTION_WORDS, Lexicon, split_words
+from engine.judges.local.question import Claim
+from engine.judges.local.relevance import word_weights
+from engine.judges.local.statements import Kind, Statement, as_sentence, passages
+from engine.judges.local.wordings import WORDINGS
+from engine.language.embeddings import embed
+from engine.language.entailment import entails
+from engine.language.network import Floats
+
+SUREST = 0.999
+# Weights of entailment (as log-odds), likeness, coverage, and a constant.
+SPEECH_WEIGHTS = (0.55, 4.0, 2.0, -2.0)
+STEP_WEIGHTS = (0.5, 5.0, 4.0, -5.0)
+FACT_WEIGHTS = (0.4, 8.0, 4.0, -7.5)
+WORDS_ALONE_WEIGHTS = (0.0, 0.0, 10.0, -6.0)
+
+_SPEAKER = re.compile(r"^the (?:user|agent) (?:successfully )?", re.I)
+
+
+class Reader:
+    """Reads statements for one claim, and no sentence twice."""
+
+    def __init__(self, claim: Claim, lexicon: Lexicon) -> None:
+        self._claim = claim
+        self._lexicon = lexicon
+        self._words = claim.words
+        self._word_weights = word_weights(lexicon, self._words)
+        self._read: dict[str, tuple[float, float]] = {}
+
+    def log_odds(self, statements: Sequence[Statement]) -> Floats:
+        """That each statement shows the claim."""
+        weights = np.array([self._weights(statement.kind) for statement in statements], np.float32)
+        return np.einsum("ij,ij->i", self.features(statements), weights)
+
+    def features(self, statements: Sequence[Statement]) -> Floats:
+        texts = [s.text if s.start is None else self._best_passage(s.text) for s in statements]
+        ways = [(text, *WORDINGS[s.pattern]) for s, text in zip(statements, texts, strict=True)]
+        features = np.ones((len(statements), 4), np.float32)
+        features[:, 2] = self._coverage([" ".join(said) for said in ways])
+        if self._lexicon.has_models:
+            sentences = [
+                {as_sentence(s.kind, text): text for text in said}
+                for s, said in zip(statements, ways, strict=True)
+            ]
+            self._read_new({sentence: text for said in sentences for sentence, text in said.items()})
+            features[:, :2] = [
+                np.max([self._read[sentence] for sentence in said], axis=0) for said in sentences
+            ]
+        return features
+
+    def _weights(self, kind: Kind) -> tuple[float, ...]:
+        if not self._lexicon.has_models:
+            return WORDS_ALONE_WEIGHTS
+        return FACT_WEIGHTS if kind is Kind.FACT else SPEECH_WEIGHTS if kind < Kind.DONE else STEP_WEIGHTS
+
+    def _read_new(self, texts_by_sentence: dict[str, str]) -> None:
+        new = {sentence: text for sentence, text in texts_by_sentence.items() if sentence not in self._read}
+        multilingual = self._lexicon.multilingual
+        chances = entails([(sentence, self._claim.hypothesis) for sentence in new], multilingual)
+        # Sentences that merely share a subject would look alike.
+        vectors = embed([_SPEAKER.sub("", text) for text in (self._claim.text, *new.values())], multilingual)
+        entailed = logit(np.clip(chances, 1 - SUREST, SUREST))
+        self._read.update(zip(new, zip(entailed, vectors[1:] @ vectors[0], strict=True), strict=True))
+
+    def _coverage(self, texts: Sequence[str]) -> Floats:
+        rows = [{word.decode() for word in split_words(text)} - FUNCTION_WORDS for text in texts]
+        columns = {word: column for column, word in enumerate(set().union(*rows))}
+        likeness = self._lexicon.likeness(self._words, list(columns))
+        best = [likeness[:, [columns[word] for word in row]].max(axis=1, initial=0) for row in rows]
+        return np.array(best, np.float32).reshape(len(rows), len(self._words)) @ self._word_weights
+
+    def _best_passage(self, stretch: str) -> str:
+        candidates = passages(stretch.replace("\\n", " ").replace('"', "")) or [""]
+        return candidates[int(self._coverage(candidates).argmax())]

@@ -1,0 +1,61 @@
+"""The cheap first stage: how likely every statement is to bear on a claim, from its kind and its words."""
+
+import numpy as np
+
+from engine.judges.local.index import Index
+from engine.judges.local.lexicon import Lexicon, ModelLexicon
+from engine.judges.local.question import Claim
+from engine.judges.local.statements import Kind
+from engine.language.embeddings import quick_embed
+from engine.language.network import Floats
+
+MOST_WORDS = 12
+COVERAGE_SHARE = 0.6
+
+# How far each kind of statement can show a claim. Below a half, it can raise a rank but make no match.
+#                       user agent report thought system result done looked empty failed fact
+_ADMISSIBLE = {
+    "user":         (1.0, 0.45, 0.45, 0.3, 0.05, 0.2, 0.7, 0.7, 0.7, 0.7, 0.8),
+    "agent saying": (0.2, 1.0, 1.0, 0.45, 0.05, 0.2, 0.6, 0.6, 0.6, 0.6, 1.0),
+    "agent":        (0.2, 0.85, 0.95, 0.6, 0.05, 0.3, 1.0, 1.0, 1.0, 1.0, 1.0),
+    "tool":         (0.2, 0.45, 0.45, 0.3, 0.05, 0.9, 1.0, 1.0, 1.0, 1.0, 1.0),
+    "system":       (0.2, 0.45, 0.45, 0.3, 1.0, 0.2, 0.2, 0.2, 0.2, 0.2, 0.8),
+    "anyone":       (0.9, 0.9, 0.95, 0.6, 0.1, 0.8, 1.0, 1.0, 1.0, 1.0, 1.0),
+}  # fmt: skip
+WRONG_OUTCOME = 0.4
+
+
+def admissibility(claim: Claim) -> Floats:
+    """By kind of statement."""
+    row = "agent saying" if claim.subject == "agent" and claim.is_about_saying else claim.subject
+    weights = np.array(_ADMISSIBLE[row], np.float32)
+    if claim.is_about_trouble:
+        weights[Kind.DONE] *= WRONG_OUTCOME
+    elif not (claim.is_topic or claim.is_about_attempt or claim.subject == "user"):
+        weights[Kind.FAILED] *= WRONG_OUTCOME
+    return weights
+
+
+def word_weights(lexicon: Lexicon, words: list[str]) -> Floats:
+    """Shares of a claim's meaning: rarer and more particular words get more."""
+    weights = np.ones(len(words), np.float32)
+    if isinstance(lexicon, ModelLexicon):
+        weights = np.array([lexicon.weight(word) for word in words], np.float32)
+    return weights / max(float(weights.sum()), 1e-9)
+
+
+def closeness(index: Index, claim: Claim) -> Floats:
+    """For every statement, from 0 to 1: how many of the claim's words it has, and how near it is as a whole."""
+    lexicon, words = index.lexicon, claim.words[:MOST_WORDS]
+    coverage = np.zeros(len(index.statements), np.float32)
+    for word, weight in zip(words, word_weights(lexicon, words), strict=True):
+        coverage += weight * index.reduce(np.maximum, lexicon.likeness_to_tokens(word))
+    if not isinstance(lexicon, ModelLexicon):
+        return coverage
+    cosines = project(index, lexicon, quick_embed([" ".join(words)], lexicon.multilingual)[0])
+    return COVERAGE_SHARE * coverage + (1 - COVERAGE_SHARE) * np.clip(cosines, 0, 1)
+
+
+def project(index: Index, lexicon: ModelLexicon, direction: Floats) -> Floats:
+    """Every statement's static vector times `direction`, without making those vectors."""
+    return index.reduce(np.add, lexicon.by_token(lexicon.vectors @ direction)) / index.lengths

@@ -1,0 +1,51 @@
+"""A trajectory as statements."""
+
+from collections.abc import Iterator
+
+from engine.judges.local.facts import tell_facts
+from engine.judges.local.statements import PASSAGE_CHARS, Kind, Statement, Told, passages
+from engine.judges.local.steps import outcome_of, tell_step
+from store.records.trajectory import Trajectory, Turn
+
+SPEECH_CHARS = 1_200  # of each end of a message; the middle of a longer one is indexed like a document
+STRETCH_CHARS = 4_000
+
+_KINDS = {"human": Kind.USER, "ai": Kind.AGENT, "system": Kind.SYSTEM, "tool": Kind.RESULT}
+
+
+def tell(trajectory: Trajectory) -> Iterator[Told]:
+    steps = [(step, outcome_of(step)) for step in trajectory.steps()]
+    done_at = {step.result_at for step, outcome in steps if outcome is Kind.DONE}
+    has_acted = False
+    for position, turn in enumerate(trajectory.turns):
+        kind = _KINDS[turn.role]
+        has_acted = position in done_at or (has_acted and kind is not Kind.USER)
+        for statement in _tell_turn(turn, Kind.REPORT if has_acted and kind is Kind.AGENT else kind):
+            yield statement, (turn.key,)
+    for step, outcome in steps:
+        yield from tell_step(step, outcome)
+    yield from tell_facts(trajectory, steps)
+
+
+def stretch_at(text: str, start: int) -> str:
+    """Stretches overlap, so that no sentence is lost on a border."""
+    return text[start : start + STRETCH_CHARS + PASSAGE_CHARS]
+
+
+def _tell_turn(turn: Turn, kind: Kind) -> Iterator[Statement]:
+    text = turn.text
+    if turn.thinking:
+        yield from _stretches(Kind.THOUGHT, turn.thinking)
+    if kind in (Kind.SYSTEM, Kind.RESULT):
+        yield from _stretches(kind, text)
+        return
+    if len(text) > 2 * SPEECH_CHARS:
+        yield from _stretches(kind, text)
+        text = f"{text[:SPEECH_CHARS]}\n{text[-SPEECH_CHARS:]}"
+    for passage in passages(text.replace("**", "")):
+        yield Statement(kind, passage)
+
+
+def _stretches(kind: Kind, text: str) -> Iterator[Statement]:
+    for start in range(0, len(text), STRETCH_CHARS):
+        yield Statement(kind, stretch_at(text, start), start=start)
