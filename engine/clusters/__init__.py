@@ -1,0 +1,1 @@
+"""What users ask for, as two levels of clusters on a map."""
