@@ -1,0 +1,1 @@
+"""Engine runs: screen, investigate, update the board and the Agent Overview."""

@@ -1,0 +1,63 @@
+"""The stages of a run, in order."""
+
+from engine.board.update import update_board
+from engine.hosted.keys import api_key
+from engine.improvements.proposals import propose
+from engine.investigation.local import investigate
+from engine.jobs import Progress
+from engine.judges.choice import make_judge
+from engine.overview.memory import apply_memory, watch
+from engine.overview.refresh import refresh_overview
+from engine.runs import hosted
+from engine.runs.rulings import apply_rulings, place_findings
+from engine.screening.screen import screen
+from store import findings, issues, runs, trajectories
+from store.database import Database
+from store.records.finding import Proposal
+from store.records.run import RunRecord
+
+WATCH = "watch"
+
+
+def run_stages(db: Database, record: RunRecord, progress: Progress, batch: bool) -> None:
+    if record.judge != "local":
+        api_key(record.judge)  # a missing key should stop the run before any work
+        progress.note(hosted.estimate_run(db, record.judge, record.filters, batch))
+    read = _screen(db, record, progress, batch)
+    proposals = _group(db, record, read, progress)
+    if record.judge == "claude" and hosted.investigate(db, record, proposals, progress):
+        proposals = _group(db, record, read, progress)
+    progress.begin("Updating the board")
+    proposals = apply_rulings(db, proposals)
+    with db.transaction():
+        changes = update_board(db, proposals)
+        record.created, record.grew, record.reopened = changes.created, changes.grew, changes.reopened
+        runs.save(db, record)
+    progress.begin("Updating the Agent Overview")
+    refresh_overview(db)
+    with hosted.until_cap(progress):
+        propose(db, [issue.id for issue in issues.list_issues(db)], record.judge, progress, record.id)
+
+
+def _screen(db: Database, record: RunRecord, progress: Progress, batch: bool) -> set[int]:
+    """Returns what was read. A chosen window is read again by the detectors; nothing is paid for twice."""
+    queue = runs.queue(db, runs.DETECTORS, record.filters, again=record.filters is not None)
+    screen(db, sorted(queue), progress)
+    runs.mark_read(db, runs.DETECTORS, queue)
+    record.read, record.skipped = len(queue), trajectories.count(db) - len(queue)
+    unwatched = runs.queue(db, WATCH, record.filters)
+    with hosted.until_cap(progress):
+        watch(db, list(unwatched), make_judge(db, record.judge, progress, WATCH, record.id), progress)
+        runs.mark_read(db, WATCH, unwatched)
+    unjudged = runs.queue(db, record.judge, record.filters) if record.judge != "local" else {}
+    if unjudged:
+        hosted.screen(db, record, unjudged, progress, batch)
+    return {*queue, *unjudged}
+
+
+def _group(db: Database, record: RunRecord, read: set[int], progress: Progress) -> list[Proposal]:
+    """Every stored finding is grouped, old ones too: a one-off may have found its second case."""
+    kept, suppressed = apply_memory(db, place_findings(db, findings.load(db)))
+    record.suppressed = sum(finding.trajectory in read for finding in suppressed)
+    record.findings = record.suppressed + sum(finding.trajectory in read for finding in kept)
+    return investigate(db, kept, progress)
