@@ -35,6 +35,5 @@ def streamlit_page(path: str) -> st.Page:
     def show() -> None:
         importlib.import_module(f"pages.{screen.module}").show()
 
-    return st.Page(
-        show, title=screen.title, icon=f":material/{screen.icon}:", url_path=path or "home", default=not path
-    )
+    # No icon: Streamlit would fetch it from Google to use as the tab's.
+    return st.Page(show, title=screen.title, url_path=path or "home", default=not path)

@@ -5,6 +5,7 @@ from typing import Literal
 
 from markupsafe import Markup
 
+from engine.board.wording import label
 from pages.widgets.text import icon as icon_html
 from store.filters import NEGATIVE_BELOW
 from store.vocabulary import Category, Severity, Status
@@ -36,7 +37,7 @@ def status_badge(status: Status) -> Markup:
 
 
 def category_label(category: Category) -> str:
-    return category.replace("_", " ").capitalize().replace("Pii", "PII")
+    return label(category)
 
 
 def category_badge(category: Category) -> Markup:
