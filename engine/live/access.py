@@ -43,7 +43,12 @@ class Login(BaseModel):
     def admits(self, claims: Claims) -> bool:
         """An address counts only where the provider vouches for it: at some, people type their own."""
         names = {"*", f"sub:{claims.get('sub')}"}
-        if claims.get("email_verified") in (True, "true") and "@" in (email := str(claims.get("email"))):
+        email = str(claims.get("email"))
+        if (
+            claims.get("email_verified") in (True, "true")
+            and "@" in email
+            and not email.lower().startswith("sub:")
+        ):
             names |= {email.lower(), email[email.rindex("@") :].lower()}
         allowed = {entry if entry.startswith("sub:") else entry.lower() for entry in self.allow}
         return claims.get("is_logged_in") is True and not names.isdisjoint(allowed)

@@ -9,7 +9,7 @@ from streamlit.web.server.server_util import get_cookie_secret
 from streamlit.web.server.starlette.starlette_app_utils import decode_signed_value
 from streamlit.web.server.starlette.starlette_server_config import USER_COOKIE_NAME
 
-from engine.live.access import Claims, load_login
+from engine.live.access import LOOPBACK, Claims, is_loopback, load_login
 
 
 class SignIn:
@@ -29,6 +29,10 @@ def require_login() -> None:
     """Call it before drawing anything. It also ends open tabs of someone who was taken off the list."""
     login = load_login()
     if login is None:
+        # `streamlit run` starts the pages without the server's guard.
+        if not is_loopback(st.context.ip_address or LOOPBACK):
+            st.error("Without a login, Tracesift serves its own machine only.")
+            st.stop()
         return
     if not login.admits(st.user.to_dict()):
         st.error("You are not signed in with an account that may use this Tracesift.")
