@@ -18,7 +18,7 @@ MOST_BARS = 150
 COLOURS = {
     "User": charts.BLUE,
     "Agent": charts.ACCENT,
-    "Tool": "#2fb3a6",
+    "Tool": charts.TEAL,
     "System": charts.GRAY,
     "Error": charts.RED,
 }

@@ -41,10 +41,12 @@ def show_viewer(db: Database, key: int) -> None:
     focus = next(iter(highlighted), None) if focus is None else min(focus, max(summary.turn_count - 1, 0))
 
     with st.container(gap="xsmall"):
-        show_link("Traces", back, icon="arrow_back")
-        with page_header(shorten(summary.request, 90) or shorten(summary.id, 90)):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            show_link("Traces", back, icon="arrow_back")
+            st.space("stretch")
             flagged = turn_pages.keys_at(db, key, [] if focus is None else [focus, *highlighted])
             selection_actions(db, {key: flagged}, "viewer", key="viewer")
+        page_header(shorten(summary.request, 110) or shorten(summary.id, 110))
         show_line(
             Markup('<bdi class="ts-id">{}</bdi>').format(shorten(summary.id, 80)),
             muted(listed_time(summary)),

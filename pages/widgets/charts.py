@@ -12,8 +12,9 @@ RED = "#e5534b"
 ORANGE = "#e0912f"
 GREEN = "#35a46f"
 BLUE = "#3d9be0"
+TEAL = "#2fb3a6"
 GRAY = "#8d919c"
-CATEGORICAL = [ACCENT, "#2fb3a6", ORANGE, "#d8669f", BLUE, "#8fb440", "#a872dc", "#c9ad32", "#b5795a", GRAY]
+CATEGORICAL = [ACCENT, TEAL, ORANGE, "#d8669f", BLUE, "#8fb440", "#a872dc", "#c9ad32", "#b5795a", GRAY]
 GOOD_TO_BAD = [[0, "#4aa8a0"], [0.5, "#e3b341"], [1, RED]]
 CLEAR = "rgba(0,0,0,0)"
 

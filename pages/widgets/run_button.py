@@ -1,5 +1,7 @@
 """The button that starts a run. With a hosted judge, it shows the estimate and asks first."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from engine.jobs import Progress, start_job
@@ -21,12 +23,14 @@ def run_button(
     primary: bool = True,
     judge: JudgeName | None = None,
     filters: Filters | None = None,
+    on_click: Callable[[], None] | None = None,
 ) -> None:
     """Draw the run's progress where it fits with `show_job(db, RUN_JOB)`; its result is the RunRecord."""
     judge = judge or settings.load(db).judge
     if not st.button(
         label,
         key=key,
+        on_click=on_click,
         icon=":material/play_arrow:",
         type="primary" if primary else "secondary",
         disabled=is_running(db, RUN_JOB) or not trajectories.count(db),

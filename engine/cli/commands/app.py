@@ -8,8 +8,6 @@ import click
 from engine.cli.group import Command, cli, project_command
 from engine.cli.terminal import Terminal
 
-DEMO_PROJECT = "demo"
-
 
 def address_options(command: Command) -> Command:
     port = click.option(
@@ -41,13 +39,13 @@ def app(terminal: Terminal, host: str, port: int) -> None:
 @project_command
 def demo(terminal: Terminal, host: str, port: int) -> None:
     """Start the app on the sample, imported and analysed, in the project "demo"."""
+    from engine.demo import DEMO_PROJECT, prepare_demo
+
     terminal.project = terminal.project or DEMO_PROJECT
 
     def prepare() -> None:
-        from engine.sample import load_sample
-
         with terminal.progress() as progress:
-            load_sample(terminal.open(create=True), progress)
+            prepare_demo(terminal.open(create=True), progress)
 
     _serve(terminal, host, port, prepare)
 
