@@ -21,7 +21,7 @@ class Bookmark(BaseModel):
 class WatchPlan(BaseModel):
     folders: list[str] = []
     langsmith_project: str = ""
-    every_seconds: float = Field(300, gt=0)
+    every_seconds: float = Field(default=300, gt=0)
     batch: bool = False
 
 

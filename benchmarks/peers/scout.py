@@ -22,13 +22,13 @@ class TokenCountingStandIn(ClaudeStandIn):
     def respond(self, method: str, path: str, headers: Any, content: bytes) -> Any:
         if "count_tokens" in path:
             return 200, {}, json.dumps({"input_tokens": len(content) // CHARS_PER_TOKEN})
-        return super().respond(method, path, headers, content)
+        return super().respond(method, path, headers, content)  # type: ignore[no-untyped-call]
 
 
 def measure_scout(load: Path, work: Path) -> dict[str, Any]:
     """`load` is in the `chat` format. `*_seconds` are whole commands; `*_work_seconds` leave out start-up."""
     programs = harness.install(work, "scout", REQUIREMENTS)
-    stand_in = TokenCountingStandIn(_answer, MODEL_DELAY_SECONDS)
+    stand_in = TokenCountingStandIn(_answer, MODEL_DELAY_SECONDS)  # type: ignore[no-untyped-call]
     with TemporaryDirectory(dir=work.resolve()) as folder, stand_in:
         (data := Path(folder, "data")).mkdir()
 

@@ -98,7 +98,10 @@ def test_two_tabs_the_command_line_and_the_receiver_write_at_once(db, app, trace
     first, _ = stored(db, conversation("one", user("Hello")), conversation("doomed", user("Goodbye")))
     for name in ("Left", "Right"):
         triage.create_issue(db, name, "task_evasion", "low", {first.key: [0]})
-    tabs = [app.open("/issues?id=1"), type(app)(app.page.context.new_page(), app.server).open("/issues?id=2")]
+    tabs = [
+        app.open("/issues?id=1&tab=activity"),
+        type(app)(app.page.context.new_page(), app.server).open("/issues?id=2&tab=activity"),
+    ]
     clicked = Event()
 
     def repeat(write):
@@ -119,7 +122,7 @@ def test_two_tabs_the_command_line_and_the_receiver_write_at_once(db, app, trace
         try:
             for number in range(3):
                 for tab in tabs:
-                    comment(tab, f"Note {number}")
+                    tab.fill("Comment", f"Note {number}", enter=False).click("Comment")
         finally:
             clicked.set()
     assert deleted.result()[0]["deleted"] == 1
