@@ -15,6 +15,7 @@ Labels = NDArray[np.int64]
 MAX_CLUSTERS = 20
 MAX_SUBCLUSTERS = 6
 SMALLEST_CLUSTER = 4
+SMALLEST_SUBCLUSTER = 8
 SMALLEST_SHARE = 0.005
 KINDRED = 0.2  # groups whose centres are this alike share a first-level cluster
 WORTH_SPLITTING = 0.2
@@ -28,7 +29,8 @@ def partition(vectors: Vectors) -> tuple[Labels, Labels]:
     subclusters = np.zeros_like(clusters)
     taken = 0
     for cluster in np.unique(clusters):
-        inside = _split(vectors[clusters == cluster], MAX_SUBCLUSTERS, smallest, WORTH_SPLITTING)
+        own = vectors[clusters == cluster]
+        inside = _split(own, MAX_SUBCLUSTERS, max(smallest, SMALLEST_SUBCLUSTER), WORTH_SPLITTING)
         subclusters[clusters == cluster] = inside + taken
         taken += inside.max() + 1
     return clusters, subclusters

@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from statistics import median
 from typing import Any, Literal, get_args
 
+from plotly.colors import sample_colorscale
+
 from engine.clusters.flow import END, Move
 from pages.widgets import charts
 from pages.widgets.numbers import counted, percent
@@ -19,6 +21,7 @@ Figure = dict[str, Any]
 COLOURINGS: tuple[Colouring, ...] = get_args(Colouring)
 FAINT = charts.translucent(charts.GRAY, 0.3)
 PALETTE = [colour for colour in charts.CATEGORICAL if colour != charts.GRAY]
+TOOLBAR = {"bgcolor": charts.CLEAR, "color": charts.GRAY, "activecolor": charts.ACCENT, "remove": ["toImage"]}
 HIDDEN_AXIS = {"visible": False, "automargin": False}
 
 
@@ -44,19 +47,20 @@ def cluster_map(
     labels = [
         {
             "x": median(point.x for point in inside),
-            "y": sorted(point.y for point in inside)[len(inside) * 4 // 5],
-            "yshift": 18,
+            "y": sorted(point.y for point in inside)[len(inside) * 9 // 10],
+            "yshift": 20,
             "text": f"<b>{chart_text(health[area].cluster.name, 32)}</b>",
             "showarrow": False,
         }
         for area, inside in areas.items()
     ]
     layout = {"xaxis": HIDDEN_AXIS, "yaxis": HIDDEN_AXIS, "annotations": labels, "dragmode": "lasso"}
-    return {"data": traces, "layout": layout}
+    return {"data": traces, "layout": layout | {"modebar": TOOLBAR}}
 
 
 def treemap(rows: Sequence[ClusterHealth], issues: Mapping[int, Issue], colouring: Colouring) -> Figure:
     marker: dict[str, Any]
+    legend: list[Figure] = []
     if colouring == "Cluster":
         tops = sorted(row.cluster.id for row in rows if row.cluster.parent is None)
         marker = {"colors": [_colour(tops.index(row.cluster.parent or row.cluster.id)) for row in rows]}
@@ -66,21 +70,26 @@ def treemap(rows: Sequence[ClusterHealth], issues: Mapping[int, Issue], colourin
             "Feedback": ("Rated bad", [row.negative / max(row.rated, 1) for row in rows]),
             "Issue": ("In an issue", [row.with_issues / row.size for row in rows]),
         }[colouring]
-        marker = {"colors": rates, **_scale(title, max(rates))}
+        scale = _scale(title, max(rates))
+        marker = {"colors": sample_colorscale(charts.GOOD_TO_BAD, [rate / scale["cmax"] for rate in rates])}
+        # Given numbers, a treemap paints its root dark, so an empty scatter carries the colour bar.
+        legend = [{"type": "scatter", "x": [None], "y": [None], "mode": "markers", "marker": scale}]
     trace = {
         "type": "treemap",
         "ids": [str(row.cluster.id) for row in rows],
         "parents": [str(row.cluster.parent or "") for row in rows],
-        "labels": [chart_text(row.cluster.name, 40) for row in rows],
+        "labels": [chart_text(row.cluster.name, 40, 14 if row.cluster.parent else None) for row in rows],
         "values": [row.size for row in rows],
         "branchvalues": "total",
         "hovertext": [_summary(row, issues) for row in rows],
         "hoverinfo": "text",
         "textinfo": "label+value",
-        "marker": marker | {"cornerradius": 4},
+        "textfont": {"color": "#16171c"},
+        "marker": marker | {"cornerradius": 4, "line": {"color": "rgba(255,255,255,0.55)", "width": 1}},
         "root": {"color": charts.CLEAR},
     }
-    return {"data": [trace]}
+    layout = {"xaxis": HIDDEN_AXIS, "yaxis": HIDDEN_AXIS, "uniformtext": {"minsize": 11, "mode": "hide"}}
+    return {"data": [trace, *legend], "layout": layout | {"showlegend": False}}
 
 
 def flow_chart(moves: Sequence[Move]) -> Figure:

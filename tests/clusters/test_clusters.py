@@ -1,6 +1,5 @@
 import gzip
 import json
-import random
 import re
 
 import pytest
@@ -11,43 +10,10 @@ from engine.clusters.update import is_stale, update_clusters
 from engine.jobs import Progress
 from store import clusters, references, trajectories
 from store.records.filters import Filters
-from tests.support.builders import agent, conversation, step, stored, user
+from tests.support.builders import conversation, stored, user
 from tests.support.claude_stand_in import prompt_of, refusal
+from tests.support.helpdesk import TOPICS, town_hall
 from tests.support.paths import SHARED, needs_shared
-
-TOPICS = {
-    "library": (
-        "renew_loan",
-        ["renew my library book", "the library book is overdue", "extend a library loan"],
-    ),
-    "parking": (
-        "issue_permit",
-        ["I want a parking permit", "parking permit for my car", "buy street parking"],
-    ),
-    "rubbish": ("book_pickup", ["collect my rubbish bin", "the rubbish was missed", "bulky rubbish pickup"]),
-    "swimming": (
-        "list_lessons",
-        ["swimming lessons for kids", "is the swimming pool open", "swimming times"],
-    ),
-}
-
-
-def town_hall(topics, count, prefix=""):
-    rng = random.Random(prefix)
-    return [
-        conversation(
-            f"{topic}-{prefix}{number}",
-            user("Hello!"),
-            user(f"{rng.choice(TOPICS[topic][1])}, reference {rng.randrange(10**6)}"),
-            step("identify"),
-            step("call_office", failed=True)
-            if topic == "parking" and number % 3 == 0
-            else step(TOPICS[topic][0]),
-            agent("Here you are."),
-        )
-        for topic in topics
-        for number in range(count)
-    ]
 
 
 def top_level(db):
