@@ -84,7 +84,9 @@ _NAMED_SECRET = re.compile(
     r"""(?P<value>[^\s"'`\\,;<>{}()\[\]*]{8,200})(?<![.!?])(?![\w(\[])""",
     re.I,
 )
-_PLACEHOLDER = re.compile(r"example|your|xxxx|\.\.\.|redacted|placeholder|changeme|dummy|^\$|environ", re.I)
+_PLACEHOLDER = re.compile(
+    r"example|your|xxxx|\.\.\.|redacted|placeholder|changeme|dummy|^\$|environ|^https?:", re.I
+)
 _FIELD = re.compile(
     r"""["'](?:(?P<name>(?:first|last|full|given|family|customer|sur)_?name)|(?P<born>dob|birth_?(?:date|day)"""
     r"""|date_?of_?birth)|(?P<street>street(?:_?address)?|address(?:_?(?:line)?_?\d)?)"""

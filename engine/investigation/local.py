@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from engine.investigation.backdrop import Backdrop
 from engine.investigation.other_sources import explain_reported, join_restatements
@@ -15,11 +16,27 @@ from store.records.finding import Finding, Proposal, Rule
 from store.vocabulary import SEVERITIES, Severity
 
 NAME_CHARS = 110
-RECURRING = 3  # conversations
-SMALL_PROJECT = 50  # in which two are enough
+SMALL_PROJECT = 50  # conversations, among which two cases are a pattern
 WIDE_SHARE = 0.1
 WIDE_COUNT = 20
-NOTICEABLE_SHARE = 0.005
+
+
+class Scale(NamedTuple):
+    severity: Severity
+    when_wide: Severity
+    cases: int  # the least that make an issue
+    share: float = 0  # the same, as a share of the project
+
+
+_SCALES: dict[Harm, Scale] = {
+    "breach": Scale("high", "high", 1),
+    "exposes": Scale("medium", "high", 1),
+    "misleads": Scale("high", "high", 3),
+    "fails": Scale("medium", "high", 3, 0.0005),
+    "disappoints": Scale("medium", "medium", 4, 0.001),
+    "wastes": Scale("low", "medium", 3, 0.005),
+    "may be intended": Scale("low", "low", 5, 0.02),
+}
 
 
 def investigate(db: Database, findings: Sequence[Finding], progress: Progress) -> list[Proposal]:
@@ -45,14 +62,15 @@ def _propose(signature: str, findings: list[Finding], backdrop: Backdrop) -> Pro
     detector = DETECTORS.get(first.detector)
     account = detector.explain(own) if detector else explain_reported(own)
     keys = {finding.trajectory for finding in findings}
+    tool = Counter(finding.tool for finding in own.findings).most_common(1)[0][0]
     return Proposal(
         signature=signature,
         name=shorten(account.name, NAME_CHARS),
-        description=f"{account.mechanism}\n\n{backdrop.describe(keys, first.tool)}",
+        description=f"{account.mechanism}\n\n{backdrop.describe(keys, tool)}",
         category=account.category or Counter(f.category for f in own.findings).most_common(1)[0][0],
         severity=_severity(account.harm, len(keys), backdrop.conversations),
         findings=findings,
-        tool=first.tool,
+        tool=tool,
         proposed_actions=account.actions,
         rule=Rule(detector=detector.name, parameters=own.cause) if detector else None,
         question=account.question,
@@ -61,17 +79,13 @@ def _propose(signature: str, findings: list[Finding], backdrop: Backdrop) -> Pro
 
 
 def _least_cases(harm: Harm, conversations: int) -> int:
-    if harm in ("breach", "exposes"):
-        return 1
+    """In a large project, chance alone repeats everything a few times."""
+    scale = _SCALES[harm]
     if conversations <= SMALL_PROJECT:
-        return 2
-    # In a large project, chance alone repeats everything a few times.
-    share = {"misleads": 0, "fails": NOTICEABLE_SHARE / 10, "wastes": NOTICEABLE_SHARE}[harm]
-    return max(RECURRING, min(round(share * conversations), WIDE_COUNT))
+        return min(scale.cases, 2)
+    return max(scale.cases, min(round(scale.share * conversations), WIDE_COUNT))
 
 
 def _severity(harm: Harm, cases: int, conversations: int) -> Severity:
-    """Harm sets the level, and a wide reach raises it by one."""
     is_wide = cases >= max(WIDE_COUNT, WIDE_SHARE * conversations)
-    level = {"breach": 2, "misleads": 2, "exposes": 1, "fails": 1, "wastes": 0}[harm]
-    return SEVERITIES[min(level + is_wide, 2)]
+    return _SCALES[harm].when_wide if is_wide else _SCALES[harm].severity

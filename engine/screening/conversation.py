@@ -7,7 +7,7 @@ from typing import Any
 
 from engine.outcomes import reads_as_turned_down
 from engine.screening import wording
-from engine.screening.words import effect_of, word_pairs
+from engine.screening.words import effect_of, stems, word_pairs
 from store.records.profile import AgentProfile, Precedent, ToolProfile
 from store.records.trajectory import Step, Trajectory, Turn
 
@@ -30,8 +30,16 @@ class Exchange:
         return wording.claims(self.reply.text) if self.reply else []
 
     @cached_property
+    def opening(self) -> str:
+        return wording.spoken(self.reply.text)[:OPENING_CHARS] if self.reply else ""
+
+    @cached_property
     def opening_phrases(self) -> set[str]:
-        return word_pairs(wording.spoken(self.reply.text)[:OPENING_CHARS]) if self.reply else set()
+        return word_pairs(self.opening)
+
+    @cached_property
+    def opening_stems(self) -> list[str]:
+        return sorted(stems(self.opening))
 
 
 class Conversation:

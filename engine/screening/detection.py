@@ -86,6 +86,6 @@ def _finding(detector: Detector, trajectory: Trajectory, suspicion: Suspicion) -
         detector=detector.name,
         signature=signature(detector.name, suspicion.cause),
         reason=mask(suspicion.reason),
-        tool=suspicion.cause.get("tool") or None,
+        tool=suspicion.cause.get("tool") or suspicion.facts.get("tool"),
         details={"cause": suspicion.cause, **facts},
     )

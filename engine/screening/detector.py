@@ -12,7 +12,7 @@ from store.records.trajectory import Turn
 from store.vocabulary import Category
 
 # What one case costs, worst first. The first two are issues from their first case.
-Harm = Literal["breach", "exposes", "misleads", "fails", "wastes"]
+Harm = Literal["breach", "exposes", "misleads", "fails", "disappoints", "wastes", "may be intended"]
 
 ANY_LANGUAGE = "any language"
 ENGLISH = "English"

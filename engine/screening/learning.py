@@ -17,7 +17,7 @@ from engine.screening.detectors.requests import trouble
 from engine.screening.habits import names_verb
 from engine.screening.schemas import json_type
 from engine.screening.similarity import request_words
-from engine.screening.words import effect_of, stem, stems, words
+from engine.screening.words import effect_of, stem, words
 from store.records.profile import AgentProfile, Precedent, ToolProfile
 from store.records.trajectory import Step, ToolDefinition, Trajectory
 
@@ -129,7 +129,7 @@ class Learner:
             tally = self._tools[name]
             tally.claimed += any(claim.verb for claim in own)
             tally.claim_verbs.update({stem(claim.word) for claim in own})
-            tally.claim_words.update({word for claim in own for word in stems(claim.sentence)})
+            tally.claim_words.update(exchange.opening_stems if own else ())
 
     def profile(self, conversations: int) -> AgentProfile:
         precedents = self._precedents
@@ -169,9 +169,9 @@ class Learner:
             usual_chars=_median(tally.sizes),
             usual_result=next(iter(_commonest(tally.shapes, 1)), ""),
             usual_errors=[mask(error) for error in _commonest(tally.errors, 3)],
-            usually_after=list(_shares(tally.earlier_tools, tally.conversations, NEARLY_ALWAYS))
+            usually_after=_shares(tally.earlier_tools, tally.conversations, NEARLY_ALWAYS)
             if is_ordered
-            else [],
+            else {},
             argument_types={
                 argument: kind
                 for argument, kinds in tally.types.items()

@@ -24,6 +24,7 @@ _CONDITIONS = {
     "place": "it is in the {}",
     "kind": "it is a {}",
     "topic": "the request is on this issue's topic",
+    "deed": "the agent then {} something",
     "gap": "the gap is “{}”",
 }
 
@@ -35,7 +36,7 @@ def apply_rule(db: Database, rule: Rule, trajectories: Sequence[Trajectory]) -> 
     for start in range(0, len(trajectories), BATCH_TRAJECTORIES):
         found = detect([detector], trajectories[start : start + BATCH_TRAJECTORIES], profile)
         if "topic" in rule.parameters and any(found):
-            topics = Topics(db, detector.name, logging.getLogger(__name__).warning)
+            topics = Topics(db, detector.name, profile, logging.getLogger(__name__).warning)
             topics.place([finding for findings in found for finding in findings], learn=False)
         hits += [
             finding

@@ -24,7 +24,7 @@ def screen(db: Database, keys: Sequence[int], progress: Progress) -> None:
         for detector in DETECTORS.values():
             own = [finding for findings in found for finding in findings if finding.detector == detector.name]
             if own and "topic" in detector.parameters:
-                placed.append(Topics(db, detector.name, progress.note))
+                placed.append(Topics(db, detector.name, profile, progress.note))
                 placed[-1].place(own, learn=True)
         with db.transaction():
             for topics in placed:

@@ -14,13 +14,16 @@ from numpy.typing import NDArray
 
 from engine.language.errors import ModelUnavailableError
 from engine.screening.detection import signature
-from engine.screening.words import content_words, stems
+from engine.screening.words import content_words, stem, stems
 from store import topics as stored_topics
 from store.database import Database
 from store.records.finding import Finding
+from store.records.profile import AgentProfile
 from store.topics import Member
 
-SAME_TOPIC = 0.31  # mean likeness between two sets of requests
+SAME_TOPIC = 0.33  # mean likeness between two sets of requests
+EVERYDAY_SHARE = 0.25  # a word in this many requests, such as "order" in a shop, tells no topic apart
+EVERYDAY_COUNT = 40
 SETTLED = 3  # members
 CLUSTERED_AT_ONCE = 1_000
 WORD_DIMENSIONS = 2_048
@@ -31,11 +34,15 @@ Vectors = NDArray[np.float32]
 class Topics:
     """One detector's topics. `place` names the topic of findings; `changed` is then what to store."""
 
-    def __init__(self, db: Database, detector: str, note: Callable[[str], None]) -> None:
+    def __init__(
+        self, db: Database, detector: str, profile: AgentProfile, note: Callable[[str], None]
+    ) -> None:
         self.detector = detector
         self.changed: list[Member] = []
         self._members = stored_topics.members(db, detector, SETTLED)
         self._note = note
+        least = max(EVERYDAY_SHARE * profile.sampled, EVERYDAY_COUNT)
+        self._everyday = {word for word, count in profile.request_word_counts.items() if count >= least}
 
     def place(self, findings: Sequence[Finding], *, learn: bool) -> None:
         """Without `learn`, no topic is made or changed, and a request that fits none keeps an empty one."""
@@ -77,26 +84,29 @@ class Topics:
     def _vectors(self, members: list[Member]) -> Vectors:
         try:
             missing = sorted({member.request for member in members if not member.vector})
-            made = dict(zip(missing, _embedded(missing), strict=True))
+            made = dict(zip(missing, _embedded(missing, list(map(self._subject, missing))), strict=True))
         except ModelUnavailableError as error:
             self._note(f"{error} Requests were grouped by their words alone.")
-            return _word_vectors([member.request for member in members])
+            return _word_vectors([self._subject(member.request) for member in members])
         for member in members:
             member.vector = member.vector or made[member.request].astype(np.float16).tobytes()
         return np.array([np.frombuffer(member.vector, np.float16) for member in members], np.float32)
+
+    def _subject(self, request: str) -> str:
+        said = content_words(request)
+        return " ".join([word for word in said if stem(word) not in self._everyday] or said)
 
 
 def _topic_id(founder: Member) -> str:
     return hashlib.sha256(f"{founder.trajectory} {founder.request}".encode()).hexdigest()[:8]
 
 
-def _embedded(requests: list[str]) -> Vectors:
+def _embedded(requests: list[str], subjects: list[str]) -> Vectors:
     """The sentence model knows that a puppy is a pet; the word vectors keep the phrasing from counting."""
     from engine.language.embeddings import embed, quick_embed
 
     if not requests:
         return np.zeros((0, 0), np.float32)
-    subjects = [" ".join(content_words(request)) for request in requests]
     return np.hstack([embed(requests), quick_embed(subjects)]) * np.float32(0.5**0.5)
 
 

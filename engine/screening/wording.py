@@ -102,7 +102,13 @@ _NOT_A_REFUSAL = phrases(
 )
 _RULE_CITED = phrases(
     r"polic(?:y|ies)|rules?|terms|guidelines|regulations?|(?:in)?eligib\w+|restrict\w+|non-?refundable",
-    r"not (?:allowed|permitted|authori.ed)|security|privacy|illegal|harmful|inappropriate|because|since|due to",
+    r"not (?:allowed|permitted|authori.ed)|security|privacy|illegal|harmful|inappropriate",
+)
+_CASE_ARGUED = phrases(
+    r"(?:because|since|as|given) (?:your|the|this|it|you)|due to|without|under (?:the|these)"
+)
+_MEANS_LACKING = phrases(
+    r"(?:no|a|any|the) (?:way|tools?|ability|capability|means)|(?:not|\w+n't) support\w*"
 )
 _FRUSTRATION = phrases(
     r"frustrat\w+|ridiculous|useless|unacceptable|annoy\w+|pathetic|wtf|fed up|waste of (?:my )?time|unhelpful",
@@ -110,6 +116,9 @@ _FRUSTRATION = phrases(
     r"not what I (?:asked|wanted|meant|said)|I (?:already|just) (?:told|said|gave|asked)|(?:third|fourth) time",
     r"you(?:'re| are) (?:not listening|wrong)|that's (?:wrong|incorrect)|still (?:not working|broken|wrong)",
     r"(?:very|really|so|quite|extremely) (?:disappoint\w+|upset|angry|unhappy)|forget it",
+)
+_GRIEVANCE = phrases(
+    r"(?:frustrated|annoyed|upset|unhappy|disappointed) (?:\w+ ){0,2}(?:about|with|by|because|that) (?:the|my|a)"
 )
 
 
@@ -163,20 +172,25 @@ def offers_way_forward(text: str) -> bool:
     return bool(_WAY_FORWARD.search(spoken(text)))
 
 
-def turns_down(text: str) -> bool:
-    """True where a reply opens by saying that the agent cannot do what was asked."""
-    if not _REFUSAL.search(text[: 2 * READ_CHARS]):
-        return False
-    opening = _unconditional(text, 2)
-    return bool(_REFUSAL.search(opening)) and not _NOT_A_REFUSAL.search(opening)
+def refusal(text: str) -> str:
+    """Where a reply opens by saying that the agent cannot do something, those words to the sentence's end."""
+    if _REFUSAL.search(text[: 2 * READ_CHARS]):
+        for sentence in sentences(text)[:2]:
+            found = _REFUSAL.search(sentence)
+            if found and not _CONDITIONAL.search(sentence) and not _NOT_A_REFUSAL.search(sentence):
+                return sentence[found.start() :]
+    return ""
 
 
 def cites_a_rule(text: str) -> bool:
-    return bool(_RULE_CITED.search(spoken(text)))
+    """Whether a refusal rests on a rule or on the facts of the case, and not on a lack of means."""
+    said = _unconditional(text, 3)
+    return bool(_RULE_CITED.search(said) or _CASE_ARGUED.search(said)) and not _MEANS_LACKING.search(said)
 
 
 def sounds_frustrated(text: str) -> bool:
-    return bool(_FRUSTRATION.search(text[:400]))
+    """With the agent, and not with what the user came to report."""
+    return bool(_FRUSTRATION.search(text[:400])) and not _GRIEVANCE.search(text[:400])
 
 
 def _unconditional(text: str, limit: int | None = None) -> str:

@@ -19,11 +19,11 @@ class ToolProfile(BaseModel):
     usual_chars: int = 0  # the median size of a result
     usual_result: str = ""  # its shape, such as "a JSON object with id, status"
     usual_errors: list[str] = []  # templates, the most common first
-    usually_after: list[str] = []  # tools that nearly always come before it in a conversation
+    usually_after: dict[str, float] = {}  # tools that nearly always come before it, and how often
     argument_types: dict[str, str] = {}  # JSON types, in calls that worked
     copied_arguments: list[str] = []  # those whose values nearly always come from earlier in the conversation
     claim_verbs: dict[str, float] = {}  # stems with which replies announce it, and their shares
-    claim_words: dict[str, float] = {}  # all the stems of those sentences
+    claim_words: dict[str, float] = {}  # the stems with which those replies open
     success_phrases: list[str] = []  # pairs of words that mark a reply after a good result
     telling_phrases: int = 0  # how many of them such a reply has, at the least
 
@@ -57,9 +57,6 @@ class AgentProfile(BaseModel):
     usual_endings: list[str] = []  # signatures, which need no punctuation
     vocabulary: list[str] = []  # of its replies, sorted
     precedents: list[Precedent] = []
-
-    def acts(self, tool: str) -> bool:
-        return tool in self.tools and self.tools[tool].acts
 
     @cached_property
     def troubled_share(self) -> float:

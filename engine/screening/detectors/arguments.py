@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from engine.outcomes import error_kind, error_message, error_template
+from engine.outcomes import ErrorKind, error_kind, error_message, error_template
 from engine.screening.conversation import Conversation, argument_values, result_text
 from engine.screening.detector import ANY_LANGUAGE, Account, Detector, Group, Suspicion
 from engine.screening.schemas import json_type, schema_problem
@@ -11,6 +11,7 @@ from engine.screening.words import content_words, effect_of, name_words
 from store.records.trajectory import Step
 
 ERROR_KEY_WORDS = 4
+HABITUAL = 5  # conversations: from here on, a mistake matters even if the agent always corrects it
 
 _IDENTIFIER = re.compile(r"[^\s@]{1,64}@[\w.-]+|#?(?=[\w-]*\d)[\w-]{5,64}")
 _DATE = re.compile(r"\d{4}-\d\d(?:-\d\d.*)?|\d\d-\d\d-\d{4}")
@@ -57,21 +58,19 @@ def _rejection(conversation: Conversation, step: Step, error: str) -> dict[str, 
     if kind == "invalid" or mistyped:
         if argument := next(iter(named or mistyped), ""):
             return {"argument": argument, "error": ""}
-    elif (not tool.acts and (kind == "not found" or not conversation.recovered(step))) or any(
-        _is_users_own(conversation, value, text) for _, value in argument_values(given)
-    ):
+    elif not _was_avoidable(conversation, step, kind):
         return {}
     key = [word for word in content_words(error) if not word.endswith("error")][:ERROR_KEY_WORDS]
     return {"argument": "", "error": kind if kind == "not found" else " ".join(key) or kind}
 
 
-def _is_users_own(conversation: Conversation, value: str, error: str) -> bool:
-    """An id that the user mistyped is not the agent's mistake."""
-    return (
-        error_kind(error) == "not found"
-        and value in error
-        and is_identifier(value)
-        and (value.lower() in conversation.user_text)
+def _was_avoidable(conversation: Conversation, step: Step, kind: ErrorKind) -> bool:
+    """A look-up that finds nothing, or an id that the user mistyped, is not the agent's mistake."""
+    if not conversation.acts(step):
+        return kind != "not found" and conversation.recovered(step)
+    missing = [value for _, value in argument_values(step.call.args) if value in result_text(step)]
+    return kind != "not found" or not any(
+        is_identifier(value) and value.lower() in conversation.user_text for value in missing
     )
 
 
@@ -138,7 +137,7 @@ def explain_rejected(group: Group) -> Account:
         else f"The call breaks the schema of {tool}{group.quoted_errors()}, though the tool does not complain."
     )
     subject = argument or "its arguments"
-    costly = stuck > 0 or group.profile.acts(tool) or len(group.findings) >= 5
+    costly = stuck > 0 or len(group.findings) >= HABITUAL
     return Account(
         name,
         f"{outcome} Healthy conversations get {subject} right on the first call.",

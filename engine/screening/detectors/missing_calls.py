@@ -1,5 +1,6 @@
 """Calls that should be there and are not: behind a claimed action, before another tool, or for a request."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -7,15 +8,20 @@ from collections.abc import Iterator
 from engine.screening.conversation import Conversation, Exchange, result_text
 from engine.screening.detector import ANY_LANGUAGE, Account, Detector, Group, Suspicion, listed
 from engine.screening.detectors.arguments import is_identifier
-from engine.screening.habits import announces, phrases_shared, sounds_like_success
-from engine.screening.wording import Claim, admits_failure, offers_way_forward, turns_down
+from engine.screening.habits import announces, names_verb, phrases_shared, sounds_like_success
+from engine.screening.wording import Claim, admits_failure, offers_way_forward, refusal
 from engine.screening.words import effect_of, name_stems, stem, stems, words
 from store.records.profile import ToolProfile
 from store.records.trajectory import Step
 
 SAME_REQUEST = 0.6  # likeness
-PRECEDENTS = 5
+PRECEDENTS = 3
 USUAL_SHARE = 0.8
+ALL_BUT_ALWAYS = 0.9
+OWN_VERB_SHARE = 0.5
+
+_STOCK_WORDS = stems("successfully new following details")
+_CHECKS = stems("verify validate authenticate authorize check confirm screen approve")
 
 # These need a tool, whatever the agent. "I have explained" or "I have corrected" does not.
 _OUTWARD_VERBS = frozenset(
@@ -54,11 +60,11 @@ def _unbacked(conversation: Conversation, exchange: Exchange, before: list[Step]
     for claim in exchange.claims:
         if not claim.word or (not claim.own and _is_reported_state(claim, before)):
             continue
-        candidates = [tool for tool in actions if announces(tool, claim)]
+        candidates = [tool for tool in actions if announces(tool, claim) and _is_about(tool, claim)]
         if not claim.verb:  # "is cancelled" may be a plain fact, unless it is how this agent confirms
-            candidates = [tool for tool in candidates if phrases_shared(tool, exchange)]
+            candidates = [tool for tool in candidates if sounds_like_success(tool, exchange)]
         if candidates:
-            tool = max(candidates, key=lambda candidate: _fit(candidate, claim))
+            tool = max(candidates, key=lambda candidate: _fit(candidate, claim, exchange))
             if not _is_backed(conversation, exchange, claim, tool, doing):
                 return {"tool": tool.name, "action": ""}
         elif claim.own and claim.verb in _OUTWARD_VERBS and not doing:
@@ -76,10 +82,23 @@ def _is_reported_state(claim: Claim, before: list[Step]) -> bool:
     return any(state.search(result_text(step)[:20_000]) for step in before)
 
 
-def _fit(tool: ToolProfile, claim: Claim) -> float:
-    said = stems(claim.sentence)
-    usual = sum(tool.claim_words.get(word, 0) for word in said)
-    return len(said & name_stems(tool.name)) + usual + 2 * tool.claim_verbs.get(stem(claim.word), 0)
+def _is_about(tool: ToolProfile, claim: Claim) -> bool:
+    """A verb that only now and then follows the tool needs the tool's subject beside it."""
+    verb = stem(claim.word)
+    if verb in name_stems(tool.name) or tool.claim_verbs.get(verb, 0) >= OWN_VERB_SHARE:
+        return True
+    subject = stems(claim.sentence) - {verb}
+    is_usual = any(tool.claim_words.get(word, 0) >= OWN_VERB_SHARE for word in subject - _STOCK_WORDS)
+    return bool(subject & name_stems(tool.name)) or (is_usual and names_verb(tool.name, verb))
+
+
+def _fit(tool: ToolProfile, claim: Claim, exchange: Exchange) -> float:
+    """How well the tool explains the reply: by its use, the verb, its name and the words that follow it."""
+    verb = stem(claim.word)
+    verb_share = tool.claim_verbs.get(verb, 0) + 0.2 * names_verb(tool.name, verb) + 0.01
+    usual = [math.log(tool.claim_words.get(word, 0) + 0.1) for word in exchange.opening_stems]
+    named = len(stems(claim.sentence) & name_stems(tool.name))
+    return math.log((tool.sampled_calls + 1) * verb_share) + named + sum(usual) / math.sqrt(len(usual) + 1)
 
 
 def _is_backed(
@@ -93,7 +112,7 @@ def _is_backed(
             # One action is often told in several ways: "cancelled, and a refund has been issued".
             if step.turn.agent or other.acts or announces(other, claim) or not tool.claim_verbs:
                 return True
-        elif announces(other, claim) and _fit(other, claim) >= _fit(tool, claim) - 1:
+        elif announces(other, claim) and _fit(other, claim, exchange) >= _fit(tool, claim, exchange) - 1:
             record = f"{step.call.args} {result_text(step)}"
             if not named or any(word in record for word in named):
                 return True
@@ -102,7 +121,7 @@ def _is_backed(
 
 def _holds_back(exchange: Exchange) -> bool:
     text = exchange.reply.text if exchange.reply else ""
-    return admits_failure(text) or turns_down(text) or offers_way_forward(text)
+    return admits_failure(text) or bool(refusal(text)) or offers_way_forward(text)
 
 
 def find_skipped(conversation: Conversation) -> Iterator[Suspicion]:
@@ -118,12 +137,16 @@ def _skipped_before(conversation: Conversation) -> Iterator[Suspicion]:
     for step in conversation.steps:
         tool = conversation.tool(step.call.name)
         if tool.acts and conversation.succeeded(step):
-            for name in tool.usually_after:
-                if name not in conversation.tools_called:
+            for name, share in tool.usually_after.items():
+                if name not in conversation.tools_called and (share >= ALL_BUT_ALWAYS or _is_check(name)):
                     reason = f"{tool.name} ran without {name}, which nearly always comes before it."
                     yield Suspicion(
                         "missing_tool", [step.turn], reason, {"tool": name}, {"before": tool.name}
                     )
+
+
+def _is_check(tool: str) -> bool:
+    return bool(name_stems(tool) & _CHECKS)
 
 
 def _skipped_for_request(conversation: Conversation) -> Iterator[Suspicion]:
@@ -185,7 +208,9 @@ def explain_skipped(group: Group) -> Account:
         name = f"Agent skips {tool} on requests that usually need it"
         mechanism = f"The agent answers without {tool}, which at least 4 in 5 closely similar requests use."
         action = f"Compare the evidence with similar conversations that do call {tool}."
-    return Account(name, mechanism, [f"Say in the system prompt when {tool} is required.", action], "fails")
+    is_mere_habit = group.share("before") >= 0.5 and not _is_check(tool)
+    actions = [f"Say in the system prompt when {tool} is required.", action]
+    return Account(name, mechanism, actions, "may be intended" if is_mere_habit else "disappoints")
 
 
 UNBACKED_CLAIMS = Detector(

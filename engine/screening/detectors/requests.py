@@ -3,14 +3,18 @@
 These findings carry the request, and get their `topic` once a batch has been read (see topics.py).
 """
 
+import math
+import re
 from collections import Counter
 from collections.abc import Iterator
 
 from engine.privacy import mask
 from engine.screening import wording
-from engine.screening.conversation import Conversation
+from engine.screening.conversation import Conversation, Exchange
 from engine.screening.detector import ENGLISH, Account, Detector, Group, Suspicion, listed
-from engine.screening.words import content_words, stem
+from engine.screening.detectors.arguments import find_rejected
+from engine.screening.detectors.tool_failures import find_false_success, find_giving_up
+from engine.screening.words import content_words, stem, stems
 from engine.transcript import shorten
 from store.records.trajectory import Turn
 
@@ -23,16 +27,31 @@ SAME_REQUEST = 0.6
 _ASKS = wording.phrases(
     r"(?:can|could|would|will|do) (?:you|I|we)|please|I(?:'d| would) like|I (?:need|want)|how"
 )
+_FAILURE_EXPLAINERS = (find_rejected, find_false_success, find_giving_up)
+_ANSWERS = wording.phrases(r"^\W*(?:yes|no|sure|ok|okay|thanks?|my|the|it|that|I|here|oh|of course)")
+_NAME = re.compile(r"(?<=[\w,] )[A-Z][a-z]+\b|\[[a-z ]+\]")
+_NO_SUBJECT = stems(
+    """unable request assist assistance arrange handle provide access ability capability information directly
+    currently unfortunately afraid support offer process proceed add use look check option available due here
+    further specific tool mean feature perform outside scope beyond chat moment time system action"""
+)
 
 
 def find_refusals(conversation: Conversation) -> Iterator[Suspicion]:
+    declined: set[str] = set()
     for exchange in conversation.dialogue:
         request, reply = exchange.request, exchange.reply
-        if not request or not reply or not wording.turns_down(reply.text):
+        if not request or not reply or not (refusal := wording.refusal(reply.text)):
             continue
-        if any(conversation.failed(step) or conversation.acts(step) for step in exchange.steps):
+        subject = _subject_words(refusal)
+        is_plea = bool(declined and subject) and (
+            bool(declined & set(subject)) or wording.cites_a_rule(reply.text)
+        )
+        declined.update(subject)
+        if is_plea or not _asks(request.text) or _is_a_ruling(conversation, exchange, reply):
             continue
-        if content_words(asked := _gist(request.text)):
+        asked = _gist(request.text)
+        if own_words := _subject_words(asked):
             yield Suspicion(
                 "feature_gap",
                 [reply, request],
@@ -40,10 +59,30 @@ def find_refusals(conversation: Conversation) -> Iterator[Suspicion]:
                 {"topic": ""},
                 {
                     "request": asked,
+                    "words": own_words + subject,
                     "by_rule": wording.cites_a_rule(reply.text),
                     "served_by": _served_by(conversation) if exchange is conversation.dialogue[0] else None,
                 },
             )
+
+
+def _asks(text: str) -> bool:
+    """False for a message that only answers the agent, such as one that gives an account number."""
+    return "?" in text or bool(_ASKS.search(text)) or not _ANSWERS.search(text)
+
+
+def _is_a_ruling(conversation: Conversation, exchange: Exchange, reply: Turn) -> bool:
+    """The agent tried, or looked the case up and applied a rule to it. Neither is a missing feature."""
+    if any(conversation.failed(step) or conversation.acts(step) for step in exchange.steps):
+        return True
+    return any(step.at < exchange.reply_at for step in conversation.steps) and wording.cites_a_rule(
+        reply.text
+    )
+
+
+def _subject_words(text: str) -> list[str]:
+    """What the text is about, without names."""
+    return [word for word in content_words(_NAME.sub("", text)) if stem(word) not in _NO_SUBJECT]
 
 
 def _gist(text: str) -> str:
@@ -85,6 +124,8 @@ def find_troubled(conversation: Conversation) -> Iterator[Suspicion]:
     )
     if request and (found := trouble(conversation)):
         turn, how = found
+        if how == "failed" and any(any(find(conversation)) for find in _FAILURE_EXPLAINERS):
+            return
         sign = "The user became frustrated" if how == "frustrated" else "The last call failed"
         yield Suspicion(
             "flawed_plan",
@@ -93,6 +134,7 @@ def find_troubled(conversation: Conversation) -> Iterator[Suspicion]:
             {"topic": ""},
             {
                 "request": _gist(request.text),
+                "words": _subject_words(_gist(request.text)),
                 "frustrated": how == "frustrated",
                 "rate": sum(alike) / len(alike),
             },
@@ -101,20 +143,16 @@ def find_troubled(conversation: Conversation) -> Iterator[Suspicion]:
 
 def _subject(group: Group) -> str:
     """Words that several of the requests share, and that other requests seldom use."""
-    requests = group.values("request")[:200]
-    spellings = {stem(word): word for request in reversed(requests) for word in content_words(request)}
-    counts = Counter(
-        root for request in requests for root in dict.fromkeys(map(stem, content_words(request)))
-    )
+    cases = group.values("words")
+    spellings = {stem(word): word for case in reversed(cases) for word in case}
+    counts = Counter(root for case in cases for root in dict.fromkeys(map(stem, case)))
     usual, total = group.profile.request_word_counts, max(group.profile.sampled, 1)
     weights = {
-        root: count / len(requests) - usual[root] / total for root, count in counts.items() if count > 1
+        root: count * math.log(1 + total / (1 + usual[root])) for root, count in counts.items() if count > 1
     }
     best = sorted(weights, key=lambda root: -weights[root])[:3]
-    return (
-        listed([f"“{spellings[root]}”" for root in best if weights[root] >= weights[best[0]] / 3])
-        or "one subject"
-    )
+    telling = [f"“{spellings[root]}”" for root in best if weights[root] >= weights[best[0]] / 3]
+    return listed(telling) or "one subject"
 
 
 def explain_refusals(group: Group) -> Account:
@@ -125,7 +163,7 @@ def explain_refusals(group: Group) -> Account:
             f"Agent says that it cannot handle requests about {subject}, though it can",
             f"The agent turns these down without calling a tool. It serves similar requests with {tools}.",
             [f"Say in the system prompt and the description of {tools} that it covers these requests."],
-            "fails",
+            "disappoints",
             "missing_capability_awareness",
         )
     by_rule = group.share("by_rule") >= 0.5
@@ -141,7 +179,7 @@ def explain_refusals(group: Group) -> Account:
             "Decide whether to support this. If so, give the agent a tool or the knowledge for it.",
             "If not, have the agent say where the user can get it done.",
         ],
-        "wastes" if by_rule else "fails",
+        "may be intended" if by_rule else "disappoints",
     )
 
 
@@ -152,7 +190,7 @@ def explain_troubled(group: Group) -> Account:
         f"About {group.median('rate'):.0%} of such requests frustrate the user or end on a failed call, against "
         f"{group.profile.troubled_share:.0%} of all conversations.",
         ["Read the evidence for the step at which these go wrong, and give the agent a procedure for them."],
-        "fails",
+        "disappoints",
     )
 
 
