@@ -9,7 +9,7 @@ import streamlit as st
 
 from engine.live.access import Access, resolve_access
 from engine.live.server import middleware, routes
-from pages.frame.errors import errors_shown, show_error
+from pages.frame.errors import errors_shown, recover
 from pages.frame.launch import app_origin, check_port, open_browser, server_options
 from pages.frame.look import apply_look, page_icon
 from pages.frame.screens import SCREENS, streamlit_page
@@ -61,7 +61,7 @@ def _server_parts(access: Access, project: str | None = None) -> dict[str, Any]:
         "routes": routes(access, project),
         "middleware": middleware(access, SignIn()),
         "secrets": access.secrets,
-        "on_script_error": show_error,
+        "on_script_error": lambda error: recover(error, lambda: main(project)),
     }
 
 

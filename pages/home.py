@@ -75,19 +75,18 @@ def _say(title: str, advice: str) -> None:
 
 def _show_changes(status: Status) -> None:
     # The few that are back or rising come before the new ones, of which a first run has many.
-    changed = sorted(
-        (row for row in status.active if status.changes(row)),
-        key=lambda row: not (row.returned or row.rising),
+    ranked = sorted(
+        status.active, key=lambda row: (not (row.returned or row.rising), not status.changes(row))
     )
     counts = [
         f"{count} {change}"
         for change in CHANGE_LOOKS
-        if (count := sum(change in status.changes(row) for row in changed))
+        if (count := sum(change in status.changes(row) for row in ranked))
     ]
     show_line(
-        Markup("<b>Since the last run</b>"),
-        muted(" · ".join(counts) or "No issue is new, rising or back."),
-        link("All issues", page_url("issues")) if status.active else "",
+        Markup("<b>Issues</b>"),
+        muted(f"{', '.join(counts) or 'None new, rising or back'} since the last run"),
+        link(f"See all {len(status.active)}", page_url("issues")) if status.active else "",
     )
     rows = [
         Row(
@@ -103,7 +102,7 @@ def _show_changes(status: Status) -> None:
             ],
             issue_url(row.issue.id),
         )
-        for row in changed[:MOST_ISSUES]
+        for row in ranked[:MOST_ISSUES]
     ]
     if rows:
         show_table(COLUMNS, rows, key="changes")

@@ -1,6 +1,7 @@
 """Home's charts. A click on a period opens its conversations."""
 
 from collections.abc import Callable
+from math import ceil
 from typing import Any
 
 import streamlit as st
@@ -105,12 +106,19 @@ def _chart(found: Trends, name: str, series: list[Series], axis: dict[str, str],
         )
         return
     dates = "%b %-d, %H:%M" if found.unit == "hour" else "%b %-d"
+    ticks = list(found.periods)[len(found.periods) // 6 :: ceil(len(found.periods) / 3)]
     layout = {
         "showlegend": False,
         "barmode": "stack",
         "hovermode": "x unified",
         "dragmode": False,
-        "xaxis": {"fixedrange": True, "nticks": 4, "tickformat": dates, "hoverformat": dates},
+        "xaxis": {
+            "fixedrange": True,
+            "tickvals": ticks,
+            "tickangle": 0,
+            "tickformat": dates,
+            "hoverformat": dates,
+        },
         "yaxis": {"fixedrange": True, "nticks": 4, "rangemode": "tozero", **axis},
     }
     chosen = charts.show_chart(

@@ -19,12 +19,19 @@ from markupsafe import Markup, escape
 
 from engine.transcript import shorten
 
-PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+# After escapes are read, Streamlit still turns addresses into links, :names: into pictures and -> into an
+# arrow. An empty directive in the middle keeps it from seeing them.
+PUNCTUATION = re.compile(
+    r"(?P<joins>(?:[:@]|(?<=www)\.)(?=\S)|[-<>~](?=[->=]))|[!-/:-@\[-`{-~]", re.IGNORECASE
+)
+SPLIT = ":gray[]"
 
 
 def literal(text: object) -> str:
     """Markdown that shows exactly this text, on one line."""
-    return PUNCTUATION.sub(r"\\\g<0>", " ".join(str(text).split()))
+    return PUNCTUATION.sub(
+        lambda mark: f"\\{mark[0]}{SPLIT if mark['joins'] else ''}", " ".join(str(text).split())
+    )
 
 
 def chart_text(text: str, limit: int = 200, wrap: int | None = None) -> str:
@@ -56,7 +63,7 @@ def muted(text: object) -> Markup:
 
 def show_text(text: str, *, quiet: bool = False) -> None:
     """A paragraph; `quiet` makes it grey, like a caption."""
-    st.html(Markup('<div class="ts-text{}">{}</div>').format(" ts-muted" if quiet else "", text))
+    st.html(Markup('<div class="ts-text{}">{}</div>').format(" ts-quiet" if quiet else "", text))
 
 
 def show_line(*parts: object) -> None:

@@ -39,7 +39,7 @@ class Server:
                 stderr=log,
             )
         deadline = time.monotonic() + PATIENCE_SECONDS
-        while self.url not in self.log():
+        while not self._is_listening():
             assert self._process.poll() is None and time.monotonic() < deadline, self.log()
             time.sleep(0.05)
 
@@ -51,6 +51,10 @@ class Server:
 
     def log(self):
         return self._log.read_text() if self._log.exists() else ""
+
+    def _is_listening(self):
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
 
     def __enter__(self):
         return self
