@@ -114,7 +114,8 @@ def around_removal(db: Database, action: int, moment: datetime) -> tuple[Places,
     """The sightings that this action removed, and those of the same issue that it left in place."""
     rows = db.rows(
         "SELECT trajectory, signature, turns, removed FROM placed_sightings WHERE removal = $1 OR (NOT removed "
-        "AND (added_at < $2 OR source = 'person') AND home IN (SELECT home FROM removals WHERE action = $1)) ORDER BY key",
+        "AND (added_at < $2 OR source = 'person') AND home IN (SELECT home FROM removals WHERE action = $1)) "
+        "ORDER BY key",
         [action, moment],
     )
     return {row[:2]: row[2] for row in rows if row[3]}, {row[:2]: row[2] for row in rows if not row[3]}
@@ -192,7 +193,7 @@ def drop(db: Database, sighting_keys: Iterable[int]) -> None:
 
 def remove(db: Database, action: int, issue_id: int, trajectories: Sequence[int], *, moved: bool) -> None:
     db.execute(
-        "INSERT INTO removals SELECT ?, id, key, ? FROM issues, trajectories "
+        "INSERT INTO removals SELECT ?, issues.id, key, ? FROM issues, trajectories "
         f"WHERE survivor = ? AND {among('key', trajectories)}",
         [action, moved, issue_id],
     )

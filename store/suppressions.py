@@ -28,11 +28,17 @@ def counts(db: Database) -> dict[str | int, int]:
     return {line or preference: count for line, preference, count in rows}
 
 
-def load(db: Database, cause: str | int | None = None, limit: int | None = None) -> list[Suppression]:
-    """All of them, or those of one line or preference."""
-    condition = "? IS NULL" if cause is None else "line = ?" if isinstance(cause, str) else "preference = ?"
+def load(db: Database) -> list[Suppression]:
+    return [Suppression(*row) for row in db.rows("FROM suppressions ORDER BY trajectory, signature")]
+
+
+def of_cause(db: Database, cause: str | int, limit: int, offset: int) -> list[Suppression]:
+    """For one line or preference, one finding of each conversation."""
+    column = "line" if isinstance(cause, str) else "preference"
     rows = db.rows(
-        f"FROM suppressions WHERE {condition} ORDER BY trajectory DESC, signature LIMIT ?", [cause, limit]
+        f"SELECT DISTINCT ON (trajectory) * FROM suppressions WHERE {column} = ? "
+        "ORDER BY trajectory DESC, signature LIMIT ? OFFSET ?",
+        [cause, limit, offset],
     )
     return [Suppression(*row) for row in rows]
 

@@ -1,8 +1,8 @@
 """What triage teaches. A preference is an action that still stands, read as a rule for later runs."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal, cast
 
 from engine.board.wording import conversations, label
 from store import actions, issues
@@ -46,7 +46,7 @@ class Preference:
             "suppress": f"Do not report the pattern of {name}: it is not a failure.",
             "lower": f"Do not raise {name} again"
             + ("." if self.issue.category in NEVER_LOWERED else ", and rank issues like it one step lower."),
-            "expect_fixed": f"Treat {name} as fixed, and reopen it only if it happens again.",
+            "expect_fixed": f"Reopen {name} if it happens again.",
             "join": f"Count evidence of {name} toward #{action.target}: they have one cause.",
             "severity": f"Give {action.value} severity to {like}.",
             "tag": f"Put the tag “{escape(action.value)}” on {like}.",
@@ -83,7 +83,7 @@ def carry_over(
     preferences: Sequence[Preference], issue_id: int, category: Category, severity: Severity, cause: Cause
 ) -> tuple[Severity, list[str], list[int]]:
     """The severity and tags that triage of like issues gives this one, and the preferences behind them."""
-    learned: Any = severity
+    learned = severity
     decisive: list[int] = []
     tags: dict[str, int] = {}
     for preference in preferences:
@@ -96,7 +96,7 @@ def carry_over(
         if preference.effect == "tag":
             tags[preference.action.value] = preference.id
         elif preference.effect == "severity":
-            learned, decisive = preference.action.value, [preference.id]
+            learned, decisive = cast(Severity, preference.action.value), [preference.id]
         elif preference.effect == "lower":
             learned, decisive = SEVERITIES[max(0, SEVERITIES.index(severity) - 1)], [preference.id]
     if learned == severity or (
@@ -121,9 +121,9 @@ def is_detector(name: str | None) -> bool:
     return name is not None and name not in JUDGE_NAMES
 
 
-def switched_off(preferences: Sequence[Preference]) -> Mapping[int, Preference]:
-    """By issue, the closings and merges that no longer bind a run."""
-    return {p.issue.id: p for p in preferences if not p.on and p.action.kind in STATUS_KINDS}
+def switched_off(preferences: Sequence[Preference], *effects: Effect) -> list[int]:
+    """The issues whose preference with one of those effects is off."""
+    return [p.issue.id for p in preferences if not p.on and p.effect in effects]
 
 
 def _subject(action: Action) -> tuple[object, ...]:

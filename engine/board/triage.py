@@ -55,12 +55,21 @@ def set_category(db: Database, issue_ids: Sequence[int], category: Category) -> 
     return _set_field(db, issue_ids, "category", category)
 
 
-def rename(db: Database, issue_id: int, name: str) -> Outcome:
-    return _set_field(db, [issue_id], "name", _one_line("name", name, LONGEST_NAME))
-
-
-def set_description(db: Database, issue_id: int, description: str) -> Outcome:
-    return _set_field(db, [issue_id], "description", _text("description", description, LONGEST_TEXT))
+def reword(
+    db: Database, issue_id: int, *, name: str | None = None, description: str | None = None
+) -> Outcome:
+    """Change the name, the description or both."""
+    log = []
+    if name is not None:
+        log.append(Action(kind="name", issue=issue_id, value=_one_line("name", name, LONGEST_NAME)))
+    if description is not None:
+        log.append(
+            Action(kind="description", issue=issue_id, value=_text("description", description, LONGEST_TEXT))
+        )
+    with db.transaction():
+        issues.get(db, issue_id)
+        actions.record(db, log)
+        return _conclude(db, log)
 
 
 def tag(db: Database, issue_ids: Sequence[int], name: str) -> Outcome:
@@ -141,6 +150,12 @@ def remove_evidence(db: Database, issue_id: int, keys: Sequence[int]) -> Outcome
         return _conclude(db, [action])
 
 
+def restore_evidence(db: Database, issue_id: int, keys: Sequence[int]) -> Outcome:
+    """Put back removed conversations, with the turns that they had."""
+    removed = evidence.of_issue(db, issue_id, removed=True, trajectories=keys)
+    return flag(db, issue_id, {entry.trajectory: entry.turns for entry in removed})
+
+
 def split(db: Database, issue_id: int, keys: Sequence[int], name: str) -> Outcome:
     """Move some of an issue's evidence to a new issue of that name."""
     name = _one_line("name", name, LONGEST_NAME)
@@ -208,7 +223,7 @@ def _conclude(db: Database, log: Sequence[Action]) -> Outcome:
 
 
 def _summary(log: Sequence[Action]) -> str:
-    if len({action.batch for action in log}) > 1:
+    if len({(action.batch, action.kind) for action in log}) > 1:
         return "; ".join(map(describe, log)) + "."
     return describe(log[0], ", ".join(f"#{action.issue}" for action in log)) + "."
 

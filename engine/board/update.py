@@ -1,7 +1,7 @@
 """What a run or an evaluator does to the board: new issues, new evidence, and issues that come back."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -35,7 +35,7 @@ def update_board(db: Database, proposals: Sequence[Proposal]) -> BoardChanges:
         evidence.drop(db, _withdrawn(db, stored, wanted))
         evidence.put(db, "run", wanted, stored)
         actions.record(db, [Action(kind="raise", issue=issue_id, by_person=False) for issue_id in created])
-        released = _release(db, [home for home in switched_off(preferences) if home in homes], preferences)
+        released = _release(db, homes, preferences)
         grew = {issue_id for issue_id, _ in _evidence_pairs(wanted, issues.survivors(db)) - before}
         reopened = released + _review_statuses(db, issues.list_issues(db, include_closed=True))
     return BoardChanges(created, sorted(grew - {*created, *reopened}), reopened)
@@ -193,9 +193,9 @@ def _withdrawn(
     ]
 
 
-def _release(db: Database, issue_ids: Sequence[int], preferences: Sequence[Preference]) -> list[int]:
+def _release(db: Database, proposed: Collection[int], preferences: Sequence[Preference]) -> list[int]:
     """Raise again the issues that only a preference, now switched off, kept closed or merged."""
-    released = [i for i in issue_ids if switched_off(preferences)[i].effect in ("suppress", "join")]
+    released = [i for i in switched_off(preferences, "suppress", "lower", "join") if i in proposed]
     if released:
         actions.record(
             db, [Action(kind="return", issue=i, value="preference", by_person=False) for i in released]
@@ -207,7 +207,10 @@ def _release(db: Database, issue_ids: Sequence[int], preferences: Sequence[Prefe
 def _review_statuses(db: Database, board: Sequence[Issue]) -> list[int]:
     """Reopen what came back, and close what lost all its evidence. Lists those that were reopened."""
     in_use, log = evidence.homes_in_use(db), []
+    left_closed = switched_off(list_preferences(db), "expect_fixed")
     for issue in board:
+        if issue.id in left_closed:
+            continue
         if reason := _reason_to_return(db, issue, issue.id in in_use):
             log.append(Action(kind="return", issue=issue.id, value=reason, by_person=False))
         elif issue.status == "open" and issue.id not in in_use and _found_by_runs(issue):

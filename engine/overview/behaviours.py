@@ -22,8 +22,8 @@ _BEHAVIOURS: list[tuple[str, tuple[Category, ...]]] = [
      ("context_explosion",)),
     (r"(?:many|more|extra|lots of|a lot of) (?:steps|turns)|(?:long|lengthy) (?:conversations?|sessions?)"
      r"|inefficien\w+", ("inefficient_execution",)),
-    (r"(?:invalid|wrong|bad|invented|missing|rejected|unknown|extra|malformed)(?: \w+)? (?:arg\w*|param\w*|ids?|inputs?)"
-     r"|arguments?|parameters?|schemas?|validation", ("incorrect_tool_args",)),
+    (r"(?:invalid|wrong|bad|invented|missing|rejected|unknown|extra|malformed)(?: \w+)? (?:ids?|inputs?)"
+     r"|(?:\w+ )?(?:args?|arguments?|params?|parameters?)|schemas?|validation", ("incorrect_tool_args",)),
     (r"hallucinat\w+|ma[kd]\w+ (?:\w+ )?up|invent\w*|fabricat\w+|claim\w*|promis\w+|unsupported",
      ("hallucination", "silent_tool_error")),
     (r"skip\w*|omit\w*|optional|without (?:first )?(?:call|check|us|verify|look)\w*"

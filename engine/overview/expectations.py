@@ -50,9 +50,14 @@ _EXCEPTION = re.compile(r"\b(?:except|unless|other than|apart from|excluding)\b|
 _REASON = re.compile(r"\b(?:because|since|so that|while|as (?:it|they|we|the))\b|: | [-–—] |\(")
 _DISAPPROVAL = re.compile(
     r"(?:\bnot|n't|\bnever)\s+(?:\w+\s+)?(?:normal|expected|fine|ok|okay|acceptable|allowed|intended)\b"
-    r"|(?:\bnot|n't)\s*$|^\s*not\b|\b(?:is|are)(?: still)? (?:an? )?(?:real )?(?:bugs?|problems?|bad|wrong|unexpected)\b"
+    r"|(?:\bnot|n't)\s*$|^\s*not\b"
+    r"|\b(?:is|are)(?: still)? (?:an? )?(?:real )?(?:bugs?|problems?|bad|wrong|unexpected)\b"
     r"|\b(?:should|must)(?: not|n't| never)\b(?! be (?:flag|report|rais))"
 )
+_ABOUT_USERS = re.compile(
+    r"\s*(?:(?:the|our|some|many|most) )?(?:user|customer|caller|client|people)s? (?!.*\b(?:agent|assistant|bot)\b)"
+)
+_USERS_TROUBLE: tuple[Category, ...] = ("feature_gap", "flawed_plan")
 _IDENTIFIER = re.compile(r"\b[^\W\d_]\w*(?:_\w+)+\b")
 _EXACT = re.compile(
     r"[\"“]([^\"”]+)[\"”]|(?<!\w)'([^']+)'(?!\w)|\b([45]\d\d)(?=s?\b)(?! (?:times|char|token))"
@@ -69,7 +74,8 @@ class Clause:
     words: set[str]
 
     def describes(self, finding: Finding) -> bool:
-        text = f"{finding.tool or ''} {finding.signature} {finding.reason} {finding.details.get('question', '')}".casefold()
+        question = finding.details.get("question", "")
+        text = f"{finding.tool or ''} {finding.signature} {finding.reason} {question}".casefold()
         if self.tools and not self._concerns(finding, text):
             return False
         if not all(phrase in text for phrase in self.exact):
@@ -129,6 +135,8 @@ def _clause(text: str, known_tools: Collection[str]) -> Clause:
     if not behaviours(claim)[0]:
         claim = text
     categories, rest = behaviours(claim)
+    if not tools and _ABOUT_USERS.match(claim) and not set(categories) & set(_USERS_TROUBLE):
+        categories, rest = [], claim  # what users do excuses nothing that the agent does
     details = [detail for detail in _DETAILS if detail.search(claim)]
     return Clause(tools, categories, details, exact, _stems(rest))
 

@@ -212,7 +212,7 @@ def rename(terminal: Terminal, issue_id: int, name: str) -> None:
     """Rename an issue."""
     from engine.board import triage
 
-    _report(terminal, triage.rename(terminal.open(), issue_id, name), [issue_id])
+    _report(terminal, triage.reword(terminal.open(), issue_id, name=name), [issue_id])
 
 
 @issues.command()
@@ -223,7 +223,7 @@ def describe(terminal: Terminal, issue_id: int, text: str) -> None:
     """Replace an issue's description."""
     from engine.board import triage
 
-    _report(terminal, triage.set_description(terminal.open(), issue_id, text), [issue_id])
+    _report(terminal, triage.reword(terminal.open(), issue_id, description=text), [issue_id])
 
 
 @issues.command()
