@@ -68,7 +68,7 @@ def _tool(tool: ToolProfile, quotes: Quotes) -> str:
             f"Usually returns {quotes.of(tool.usual_result)}, about {tool.usual_chars:,} characters."
         )
     if tool.usually_after:
-        sentences.append(f"Usually follows {_names(tool.usually_after[:3])}.")
+        sentences.append(f"Usually follows {_names(list(tool.usually_after)[:3])}.")
     if tool.usual_errors:
         sentences.append(f"Its most common error is {quotes.of(tool.usual_errors[0])}.")
     return " ".join(sentences)
