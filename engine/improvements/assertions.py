@@ -124,13 +124,17 @@ _TEMPLATES: dict[Category, dict[str, str]] = {
 
 
 def propose_assertions(
-    issue: Issue, evidence: Evidence, trajectory: Trajectory, written: Sequence[tuple[str, str]] = ()
+    issue: Issue,
+    category: Category,
+    evidence: Evidence,
+    trajectory: Trajectory,
+    written: Sequence[tuple[str, str]] = (),
 ) -> list[Assertion]:
     """`written` are keys and comments that Claude wrote for the whole issue."""
     own = [cause for cause in issue.causes if cause.signature == evidence.signature]
     cause = next(iter(own or issue.causes), None)
     facts = _facts(trajectory, evidence.turns, cause.tool if cause else None)
-    worded = {key: _fill(template, facts) for key, template in _TEMPLATES[issue.category].items()}
+    worded = {key: _fill(template, facts) for key, template in _TEMPLATES[category].items()}
     if not (cause and cause.rule):
         # Its category is only a rough guide to a failure that no rule describes.
         failure = (cause and cause.question) or issue.name

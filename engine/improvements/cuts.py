@@ -30,7 +30,9 @@ def input_length(trajectory: Trajectory, turns: list[int], category: Category | 
 
 
 def _failure_position(trajectory: Trajectory, turns: list[int], category: Category | None) -> int:
-    marked = trajectory.positions(turns[:1]) or trajectory.positions(turns)
+    # A tool that was never called is missing from the marked request on, not only at the reply.
+    first = turns if category == "missing_tool" else turns[:1]
+    marked = trajectory.positions(first) or trajectory.positions(turns)
     if not marked:
         return max(
             (at for at, turn in enumerate(trajectory.turns) if turn.role == "ai"),

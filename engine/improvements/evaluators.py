@@ -11,7 +11,7 @@ from engine.improvements.scoring import score_history
 from engine.improvements.trials import run_tests
 from engine.improvements.verdicts import rule_out
 from engine.jobs import Progress
-from engine.judges.choice import chosen_judge
+from engine.judges.choice import chosen_judge, make_judge
 from engine.transcript import shorten
 from store import evaluators, issues, trajectories, verdicts
 from store.clock import as_utc
@@ -142,6 +142,14 @@ def from_search(
 def is_hosted(db: Database, evaluator: Evaluator) -> bool:
     """Whether running it sends trace text away, and costs money."""
     return evaluator.asks_a_judge and chosen_judge(db, None) != "local"
+
+
+def cost_of(db: Database, keys: Sequence[int]) -> str:
+    """What it would take for the project's hosted judge to read those trajectories."""
+    from engine.judges.hosted import HostedJudge
+
+    judge = make_judge(db, None, Progress())
+    return f"Estimate: {judge.estimate(keys)}." if isinstance(judge, HostedJudge) else ""
 
 
 def change(db: Database, issue_id: int, **changes: Any) -> Evaluator:

@@ -45,7 +45,9 @@ def statuses(db: Database, issue_id: int) -> dict[int, ExampleStatus]:
 
 
 def of_issue(db: Database, issue_id: int, keys: Sequence[int] | None = None) -> Iterator[Example]:
-    issue = issues.get(db, issue_id)
+    issue, board = issues.get(db, issue_id), issues.by_id(db)
+    # Evidence that came through a merge is still of its own issue's category.
+    homes = {cause.signature: board[home] for home, own in issues.own_causes(db).items() for cause in own}
     found = {entry.trajectory: entry for entry in evidence.of_issue(db, issue_id, trajectories=keys)}
     decided = examples.decisions(db, issue_id)
     written = evaluator.assertions if (evaluator := evaluators.find(db, issue_id)) else []
@@ -54,11 +56,12 @@ def of_issue(db: Database, issue_id: int, keys: Sequence[int] | None = None) -> 
     ):
         for trajectory in batch:
             entry, decision = found[trajectory.key], decided.get(trajectory.key, ExampleDecision())
+            category = homes.get(entry.signature or "", issue).category
             yield Example(
                 trajectory,
                 length_until(trajectory, decision.input_end)
-                or input_length(trajectory, entry.turns, issue.category),
-                decision.assertions or propose_assertions(issue, entry, trajectory, written),
+                or input_length(trajectory, entry.turns, category),
+                decision.assertions or propose_assertions(issue, category, entry, trajectory, written),
                 entry.turns,
                 decision.status,
                 issues=[issue_id],

@@ -105,12 +105,10 @@ def _checked(location: str, branch: str, folder: str) -> Repository:
     branch = branch.strip()
     if not folder.isprintable():
         raise TracesiftError(f"{folder!r} cannot name a folder.")
-    return Repository(
-        _plain_location(location.strip()), branch and checked_branch(branch), folder.strip("/ ")
-    )
+    return Repository(plain_location(location.strip()), branch and checked_branch(branch), folder.strip("/ "))
 
 
-def _plain_location(location: str) -> str:
+def plain_location(location: str) -> str:
     """Errors do not repeat an address that was not understood, since it may hold a password."""
     unusable = TracesiftError(
         "The repository must be a folder on this machine, or an https, ssh or git address."

@@ -19,6 +19,7 @@ from store.vocabulary import JudgeName
 
 if TYPE_CHECKING:
     from engine.improvements.sandbox import Sandbox
+    from engine.overview.expectations import Expectation
 
 Graded = list[tuple[Trajectory, Result]]
 
@@ -93,6 +94,8 @@ class Runner(ExitStack):
 
         hits: dict[int, Result] = {}
         for finding in apply_rule(self.db, rule, batch):
+            if any(expectation.describes(finding) for expectation in self._expectations):
+                continue
             hit = hits.setdefault(finding.trajectory, Result("hit", [], finding.reason, finding.signature))
             hit.turns = list(dict.fromkeys(hit.turns + finding.turns))
         return [hits.get(trajectory.key) or Result("clear") for trajectory in batch]
@@ -111,6 +114,15 @@ class Runner(ExitStack):
             Result("clear") if v.outcome == "no" else Result(_FROM_VERDICT[v.outcome], v.turns, v.reason)
             for v in verdicts
         ]
+
+    @cached_property
+    def _expectations(self) -> list["Expectation"]:
+        """What the Agent Overview calls expected is no failure here either."""
+        from engine.overview.document import read
+        from engine.overview.expectations import Expectation
+        from engine.screening.profile import load_profile
+
+        return [Expectation(line, load_profile(self.db).tools) for line in read(self.db).items("expected")]
 
     @cached_property
     def _judge(self) -> Judge:
