@@ -40,6 +40,7 @@ class Claude(Gateway[Request]):
         super().__init__(db, progress, purpose, run)
         self._batch = batch
         self.client = _client(self.key, self.base_url)
+        self._create = self.client.messages.with_raw_response.create  # parsing it here takes far less CPU
 
     @property
     def base_url(self) -> str:
@@ -54,7 +55,7 @@ class Claude(Gateway[Request]):
     def post(self, body: Json) -> Json:
         timeout = BASE_TIMEOUT_SECONDS + body["max_tokens"] / SLOWEST_TOKENS_PER_SECOND
         with self.translated_errors():
-            response = self.client.messages.with_raw_response.create(**body, timeout=timeout)
+            response = self._create(**body, timeout=timeout)
             return json_object(response.http_response.read())
 
     def usage(self, response: Json) -> Usage:

@@ -1,6 +1,5 @@
 """Claude as a judge: it answers with a verdict, the turns that show it, and one sentence."""
 
-from functools import cached_property
 from typing import Literal
 
 from pydantic import BaseModel, Field
@@ -48,8 +47,7 @@ class ClaudeJudge(HostedJudge):
         method = digest_of(claude_url(self.settings), CLAUDE_INSTRUCTIONS, FIRST_PASS_TOKENS)
         self.identity = f"{self.model}/{method[:8]}"
 
-    @cached_property
-    def gateway(self) -> Claude:
+    def new_gateway(self) -> Claude:
         return Claude(self.db, self.progress, self.purpose, self.run)
 
     def request(self, reading: Reading) -> Request:

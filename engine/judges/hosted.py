@@ -71,10 +71,10 @@ class HostedJudge(ABC):
         self.purpose = purpose
         self.run = run
         self.settings = settings.load(db)
+        self._gateway: Gateway[Any] | None = None
 
-    @property
     @abstractmethod
-    def gateway(self) -> Gateway[Any]: ...
+    def new_gateway(self) -> Gateway[Any]: ...
 
     @abstractmethod
     def request(self, reading: Reading) -> Any:
@@ -82,6 +82,10 @@ class HostedJudge(ABC):
 
     @abstractmethod
     def interpret(self, reading: Reading, value: Any) -> Verdict: ...
+
+    def connect(self) -> Gateway[Any]:
+        self._gateway = self._gateway or self.new_gateway()
+        return self._gateway
 
     def estimate(self, keys: Sequence[int]) -> pricing.Estimate:
         """Of one pass over those trajectories."""
@@ -121,7 +125,7 @@ class HostedJudge(ABC):
                 yield self.request(reading)
 
         while True:
-            with closing(self.gateway.ask_in_groups(requests())) as groups:
+            with closing(self.connect().ask_in_groups(requests())) as groups:
                 for group in groups:
                     judged = []
                     for request, reply in group:

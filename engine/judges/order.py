@@ -32,18 +32,18 @@ def promise(db: Database, question: str, keys: Sequence[int]) -> dict[int, float
 def likeliest_first(db: Database, question: str, keys: Sequence[int]) -> Iterator[Trajectory]:
     """In a large project, the best of a first block go out while the rest are being ranked."""
     head = _ranked(db, question, keys[:FIRST_BLOCK])
-    yield from _loaded(db, head[:FIRST_BATCH])
+    yield from loaded(db, head[:FIRST_BATCH])
     rest = head[FIRST_BATCH:]
     if len(keys) > FIRST_BLOCK:
         rest = _ranked(db, question, [*rest, *keys[FIRST_BLOCK:]])
-    yield from _loaded(db, rest)
+    yield from loaded(db, rest)
 
 
 def _ranked(db: Database, question: str, keys: Sequence[int]) -> list[int]:
     return sorted(keys, key=promise(db, question, keys).__getitem__, reverse=True)
 
 
-def _loaded(db: Database, keys: Sequence[int]) -> Iterator[Trajectory]:
+def loaded(db: Database, keys: Sequence[int]) -> Iterator[Trajectory]:
     for start in range(0, len(keys), BATCH):
         for batch in trajectories.batches(db, keys[start : start + BATCH]):
             yield from batch

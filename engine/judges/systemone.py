@@ -1,7 +1,5 @@
 """System One as a judge: one request gives the probability and picks the turn that shows it."""
 
-from functools import cached_property
-
 from engine.hosted.exchange import digest_of
 from engine.hosted.systemone import Answers, Choice, Request, SystemOne, systemone_model, systemone_url
 from engine.jobs import Progress
@@ -29,8 +27,7 @@ class SystemOneJudge(HostedJudge):
         method = digest_of(systemone_url(self.settings), SYSTEMONE_QUESTION, FIRST_PASS_TOKENS)
         self.identity = f"{self.model}/{method[:8]}"
 
-    @cached_property
-    def gateway(self) -> SystemOne:
+    def new_gateway(self) -> SystemOne:
         return SystemOne(self.db, self.progress, self.purpose, self.run)
 
     def request(self, reading: Reading) -> Request:

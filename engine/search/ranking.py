@@ -38,7 +38,11 @@ class Hit:
 def ranked(db: Database, results: Results) -> list[Hit]:
     """Every candidate, best first. A mark settles its own result, and moves those like it the same way."""
     marks, known = verdicts.marks(db, results.search.question), results.verdicts
-    hits = [_hit(key, known.get(key), marks.get(key)) for key in results.candidates]
+    keys = results.candidates
+    if results.revision != trajectories.latest_revision(db):
+        stored = trajectories.ids(db, keys)
+        keys = [key for key in keys if key in stored]
+    hits = [_hit(key, known.get(key), marks.get(key)) for key in keys]
     hits.sort(key=_place)
     if marked := [hit for hit in hits if hit.mark is not None]:
         movable = [
@@ -53,6 +57,10 @@ def match_count(db: Database, results: Results) -> int:
     marks = verdicts.marks(db, results.search.question)
     matched = {key for key, verdict in list(results.verdicts.items()) if verdict.outcome == "match"}
     return sum(marks.get(key, key in matched) for key in results.candidates)
+
+
+def matches(hits: Sequence[Hit]) -> list[Hit]:
+    return [hit for hit in hits if hit.outcome == "match"]
 
 
 def selection(hits: Sequence[Hit]) -> dict[int, list[int]]:

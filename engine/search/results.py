@@ -20,11 +20,19 @@ class Counts:
     def unread(self) -> int:
         return self.candidates - self.read - self.not_judged
 
+    def __str__(self) -> str:
+        earlier = f" ({self.reused:,} earlier)" if self.reused else ""
+        return (
+            f"{self.read:,} of {self.candidates:,} read{earlier}, "
+            f"{self.unsure:,} unsure, {self.not_judged:,} not judged"
+        )
+
 
 @dataclass
 class Results:
     search: Search
     candidates: list[int]  # keys of what the filters let through, newest first
+    revision: int  # of the project, when they were chosen
     verdicts: dict[int, Verdict] = field(default_factory=dict)
     reused: int = 0
     read_closely: int | None = None  # the local judge scores everything, but reads only a short list

@@ -70,8 +70,14 @@ def preview(db: Database, search: Search) -> tuple[Results, str]:
     return results, _estimate(results, judge) if results.pending else ""
 
 
+def connect(db: Database, search: Search) -> None:
+    """Load a hosted judge's SDK ahead of the search. It sends nothing, and fails without the key or extra."""
+    _hosted_judge(db, search, Progress()).connect()
+
+
 def _candidates(db: Database, search: Search) -> Results:
-    return Results(search, trajectories.keys(db, search.filters, "newest"))
+    revision = trajectories.latest_revision(db)
+    return Results(search, trajectories.keys(db, search.filters, "newest"), revision)
 
 
 def _hosted_judge(db: Database, search: Search, progress: Progress) -> HostedJudge:
@@ -96,6 +102,7 @@ def _search_hosted(db: Database, results: Results, progress: Progress) -> None:
     _recall(db, results, judge)
     if not (pending := results.pending):
         return
+    judge.connect()
     progress.note(_estimate(results, judge))
     read_as = verdicts.digests(db, pending)
     reading: Iterator[list[Verdict]]

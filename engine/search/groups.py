@@ -1,0 +1,70 @@
+"""Matches grouped by what their turns share: a tool's error, a tool, or words."""
+
+import itertools
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from engine.clusters.words import words
+from engine.outcomes import error_template
+from engine.search.ranking import Hit, selection
+from engine.transcript import SPEAKERS, shorten
+from store import search_facts
+from store.database import Database
+from store.search_facts import ShownTurn
+
+MOST_GROUPS = 6
+MOST_GROUPED = 5_000
+TURN_CHARS = 400
+SMALLEST_SHARE = 0.04
+NEARLY_ALL = 0.85
+ERROR, TOOL, PHRASE, WORD = 2.0, 1.6, 1.3, 1.0  # how much each kind of label says
+
+Label = tuple[str, float]
+
+
+@dataclass(frozen=True)
+class Group:
+    name: str
+    trajectories: list[int]
+
+
+def group_matches(db: Database, matches: Sequence[Hit]) -> list[Group]:
+    """Largest first, each match in one group. Empty where they share nothing."""
+    labels: dict[int, set[Label]] = {hit.trajectory: set() for hit in matches[:MOST_GROUPED]}
+    for turn in search_facts.shown_turns(db, selection(matches[:MOST_GROUPED]), TURN_CHARS):
+        labels[turn.trajectory].update(_labels(turn))
+    smallest = max(2, SMALLEST_SHARE * len(labels))
+    spread = Counter(label for held in labels.values() for label in held)
+    everywhere = {label for label, count in spread.items() if count > NEARLY_ALL * len(labels)}
+    groups = _split({key: held - everywhere for key, held in labels.items()}, smallest) or _split(
+        labels, smallest
+    )
+    grouped = {key for group in groups for key in group.trajectories}
+    others = [hit.trajectory for hit in matches if hit.trajectory not in grouped]
+    return [*groups, Group("Others", others)] if groups and others else groups
+
+
+def _split(labels: dict[int, set[Label]], smallest: float) -> list[Group]:
+    groups: list[Group] = []
+    while len(groups) < MOST_GROUPS:
+        spread = Counter(label for held in labels.values() for label in held)
+        common = [label for label, count in spread.items() if count >= smallest]
+        if not common:
+            break
+        best = max(common, key=lambda label: (spread[label] * label[1], label))
+        groups.append(Group(best[0], [key for key, held in labels.items() if best in held]))
+        labels = {key: held for key, held in labels.items() if best not in held}
+    return sorted(groups, key=lambda group: -len(group.trajectories))
+
+
+def _labels(turn: ShownTurn) -> Iterator[Label]:
+    for tool in turn.tools:
+        yield (f"{tool} fails" if turn.failed else f"Calls {tool}"), TOOL
+        if turn.failed:
+            yield f"{tool}: {shorten(error_template(turn.text), 60)}", ERROR
+    if turn.role in ("human", "ai"):
+        said, lowered = words(turn.text), turn.text.lower()
+        phrases = (phrase for pair in itertools.pairwise(said) if (phrase := " ".join(pair)) in lowered)
+        yield from ((f"{SPEAKERS[turn.role]} says “{phrase}”", PHRASE) for phrase in phrases)
+        yield from ((f"{SPEAKERS[turn.role]} says “{word}”", WORD) for word in said)
