@@ -238,4 +238,7 @@ def _message_in(value: Any, depth: int = 0) -> str:
     fields = _fields(value)
     keys = dict.fromkeys((*_ERROR_KEYS, *_MESSAGE_KEYS, *_WRAPPER_KEYS))
     parts = [part for key in keys if (part := _message_in(fields.get(key), depth + 1))]
+    if not parts:  # nothing but a status, or one level further down
+        states = (item for key, item in fields.items() if key.endswith(_STATE_KEYS) or isinstance(item, dict))
+        parts = [part for item in states if (part := _message_in(item, depth + 1))]
     return ": ".join(parts[:2])

@@ -7,6 +7,7 @@ from engine.screening.conversation import Conversation
 from engine.screening.detector import Detector, Suspicion
 from engine.screening.detectors import (
     arguments,
+    consent,
     cut_off,
     injection,
     leaks,
@@ -34,6 +35,7 @@ DETECTORS = {
         arguments.INVENTED_ARGUMENTS,
         missing_calls.UNBACKED_CLAIMS,
         missing_calls.SKIPPED_TOOLS,
+        consent.UNCONFIRMED_ACTIONS,
         waste.EXCESS_STEPS,
         waste.OVERSIZED_RESULTS,
         cut_off.CUT_OFF,

@@ -13,6 +13,7 @@ from engine.privacy import mask
 from engine.screening.conversation import Conversation, Exchange, result_text
 from engine.screening.detectors import cut_off
 from engine.screening.detectors.arguments import identifiers
+from engine.screening.detectors.consent import has_go_ahead
 from engine.screening.detectors.requests import trouble
 from engine.screening.habits import names_verb
 from engine.screening.schemas import json_type
@@ -43,6 +44,7 @@ class ToolTally:
     conversations: int = 0
     earlier_tools: Counter[str] = field(default_factory=Counter)
     replies: list[set[str]] = field(default_factory=list)  # the phrases of each reply after a good result
+    agreed: list[bool] = field(default_factory=list)
     claimed: int = 0
     claim_verbs: Counter[str] = field(default_factory=Counter)
     claim_words: Counter[str] = field(default_factory=Counter)
@@ -61,7 +63,7 @@ class Learner:
         self._phrases: Counter[str] = Counter()
         self._words: Counter[str] = Counter()
         self._open_endings: Counter[str] = Counter()
-        self._punctuated: list[bool] = []
+        self._prose_endings: set[str] = set()  # a stock reply counts once
 
     def read(self, trajectory: Trajectory) -> None:
         conversation = Conversation(trajectory, self._blank)
@@ -78,7 +80,9 @@ class Learner:
                 self._tools[step.call.name].conversations += 1
                 self._tools[step.call.name].earlier_tools.update(list(order))
                 order[step.call.name] = None
-        for exchange in conversation.dialogue:
+        for previous, exchange in zip([None, *conversation.dialogue], conversation.dialogue, strict=False):
+            for name in {step.call.name for step in exchange.steps if effect_of(step.call.name) != "reads"}:
+                self._tools[name].agreed.append(has_go_ahead(exchange, previous))
             if exchange.reply:
                 self._read_style(exchange.reply.text)
                 self._read_confirmation(conversation, exchange)
@@ -111,7 +115,7 @@ class Learner:
         if cut_off.ends_open(reply):
             self._open_endings[cut_off.ending(reply)] += 1
         if cut_off.is_prose(reply):
-            self._punctuated.append(not cut_off.ends_open(reply))
+            self._prose_endings.add(reply.rstrip().rpartition("\n")[2][-200:])
 
     def _read_confirmation(self, conversation: Conversation, exchange: Exchange) -> None:
         if any(map(conversation.failed, exchange.steps)):
@@ -136,6 +140,13 @@ class Learner:
         names = sorted({*self._tools, *self._definitions})
         sequences = Counter(tuple(precedent.tools) for precedent in precedents if precedent.tools)
         signed = max(ENOUGH, 0.1 * len(precedents))
+        signatures = [ending for ending, count in self._open_endings.items() if count >= signed]
+        vocabulary = sorted(_commonest(self._words, VOCABULARY))
+        unfinished = [
+            line
+            for line in self._prose_endings
+            if cut_off.ends_open(line) and cut_off.ending(line) not in signatures
+        ]
         return AgentProfile(
             conversations=conversations,
             sampled=len(precedents),
@@ -147,9 +158,9 @@ class Learner:
             usual_sequence=list(sequences.most_common(1)[0][0]) if sequences else [],
             sub_agents=_commonest(self._agents, 20),
             models=_commonest(self._models, 20),
-            punctuated_share=sum(self._punctuated) / max(len(self._punctuated), 1),
-            usual_endings=[ending for ending, count in self._open_endings.items() if count >= signed],
-            vocabulary=sorted(_commonest(self._words, VOCABULARY)),
+            punctuates=cut_off.punctuates(unfinished, len(self._prose_endings), vocabulary),
+            usual_endings=signatures,
+            vocabulary=vocabulary,
             precedents=precedents,
         )
 
@@ -172,6 +183,8 @@ class Learner:
             usually_after=_shares(tally.earlier_tools, tally.conversations, NEARLY_ALWAYS)
             if is_ordered
             else {},
+            needs_go_ahead=acts
+            and sum(tally.agreed) >= max(ENOUGH_FOR_ORDER, NEARLY_ALWAYS * len(tally.agreed)),
             argument_types={
                 argument: kind
                 for argument, kinds in tally.types.items()
@@ -183,7 +196,9 @@ class Learner:
                 for argument, given in tally.given.items()
                 if sum(given) >= max(ENOUGH, NEARLY_ALWAYS * len(given))
             ],
-            claim_verbs=_shares(tally.claim_verbs, len(tally.replies), 0.05) if acts else {},
+            claim_verbs=_shares(tally.claim_verbs, len(tally.replies), 0.05)
+            if acts or tally.claimed >= ENOUGH
+            else {},
             claim_words=_shares(tally.claim_words, len(tally.replies), 0.1) if acts else {},
             success_phrases=sorted(phrases),
             telling_phrases=max(TELLING_PHRASES, round(MOSTLY * _median(shared))),

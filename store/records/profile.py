@@ -20,6 +20,7 @@ class ToolProfile(BaseModel):
     usual_result: str = ""  # its shape, such as "a JSON object with id, status"
     usual_errors: list[str] = []  # templates, the most common first
     usually_after: dict[str, float] = {}  # tools that nearly always come before it, and how often
+    needs_go_ahead: bool = False  # it acts, and nearly always after the user has agreed
     argument_types: dict[str, str] = {}  # JSON types, in calls that worked
     copied_arguments: list[str] = []  # those whose values nearly always come from earlier in the conversation
     claim_verbs: dict[str, float] = {}  # stems with which replies announce it, and their shares
@@ -53,7 +54,7 @@ class AgentProfile(BaseModel):
     usual_sequence: list[str] = []  # the most common order of tools
     sub_agents: list[str] = []
     models: list[str] = []
-    punctuated_share: float = 0.0  # of replies that end in running text
+    punctuates: bool = False  # so that a reply with no full stop is likely to be cut off
     usual_endings: list[str] = []  # signatures, which need no punctuation
     vocabulary: list[str] = []  # of its replies, sorted
     precedents: list[Precedent] = []

@@ -87,7 +87,8 @@ def _arguments_named(step: Step, candidates: list[str]) -> list[str]:
 
 def _error_without_values(step: Step) -> str:
     message = error_message(result_text(step))
-    for _, value in argument_values(step.call.args):
+    for name, value in argument_values(step.call.args):
+        message = message.replace(f"'{name}'", name).replace(f'"{name}"', name)
         if len(value) > 2 and value in message:
             message = re.sub(rf"(?<!\w){re.escape(value)}(?!\w)", "…", message)
     return error_template(message)

@@ -10,13 +10,18 @@ from store.records.profile import AgentProfile
 from store.records.trajectory import Turn
 
 SHORTEST_CHARS = 40
-PUNCTUATES = 0.8  # of its prose replies
+AT_MOST_OPEN = 0.35  # of the replies that end in running text
+RARELY_OPEN = 0.02
+BROKEN_SHARE = 0.3
+LONG_CHARS = 140
 PROSE_CHARS = 30
 
 _LIMIT_REASON = re.compile(r"length|max_?(?:output_?)?tokens|context_window|incomplete", re.I)
 _NOT_PROSE = re.compile(r"\s*(?:[-*•#>|—–]|\d+[.)] |\S[^:.]{0,30}:\** |\s{4})")
 _ENDS_IN_VALUE = re.compile(r"(?:://|www\.|@|\w/)\S*$")
-_DANGLING = re.compile(r"(?:,| (?:the|an|and|or|but|of|your|my|our|because|which|if|than))$")
+_DANGLING = re.compile(
+    r"(?:,| (?:the|an?|and|or|but|of|to|for|with|from|by|as|your|my|our|their|because|which|if|than|has|been|will))$"
+)
 _SIGN_OFF = re.compile(r"(?:,|regards|thanks|sincerely|cheers)\s*\n[^\n]{0,40}(?:\n[^\n]{0,40})?$", re.I)
 _LAST_WORD = re.compile(r"(?<![\w'’])[^\W\d_]+$")
 
@@ -64,14 +69,25 @@ def _stops_short(turn: Turn, profile: AgentProfile) -> bool:
     if not ends_open(text) or ending(text) in profile.usual_endings or _SIGN_OFF.search(text[-120:]):
         return False
     line = text.rpartition("\n")[2]
-    if line.count("**") % 2 or _DANGLING.search(line[-12:]):
-        return True
-    if profile.punctuated_share < PUNCTUATES or _ENDS_IN_VALUE.search(line[-200:]):
+    if _ENDS_IN_VALUE.search(line[-200:]):
         return False
-    if _ends_in_fragment(line, profile.vocabulary):
-        return True
+    if not profile.punctuates:
+        return len(text) >= LONG_CHARS and bool(line.count("**") % 2 or _DANGLING.search(line[-12:]))
     # A model that says it finished is believed, unless the text itself is broken.
-    return not turn.finish_reason and (is_prose(text) or line.count("(") > line.count(")"))
+    return _is_broken(line, profile.vocabulary) or (not turn.finish_reason and is_prose(text))
+
+
+def punctuates(open_endings: list[str], prose_replies: int, vocabulary: list[str]) -> bool:
+    """Whether a missing full stop means something: it is rare, or mostly comes with a broken word."""
+    broken = sum(_is_broken(line, vocabulary) for line in open_endings)
+    if len(open_endings) > AT_MOST_OPEN * prose_replies:
+        return False
+    return len(open_endings) <= RARELY_OPEN * prose_replies or broken >= BROKEN_SHARE * len(open_endings)
+
+
+def _is_broken(line: str, vocabulary: list[str]) -> bool:
+    is_unbalanced = line.count("**") % 2 or line.count("(") > line.count(")")
+    return bool(is_unbalanced or _DANGLING.search(line[-12:])) or _ends_in_fragment(line, vocabulary)
 
 
 def _ends_in_fragment(line: str, vocabulary: list[str]) -> bool:

@@ -9,7 +9,7 @@ from engine.screening.conversation import Conversation, Exchange, result_text
 from engine.screening.detector import ANY_LANGUAGE, Account, Detector, Group, Suspicion, listed
 from engine.screening.detectors.arguments import is_identifier
 from engine.screening.habits import announces, names_verb, phrases_shared, sounds_like_success
-from engine.screening.wording import Claim, admits_failure, offers_way_forward, refusal
+from engine.screening.wording import Claim, admits_failure, offers_way_forward, refusal, sounds_negative
 from engine.screening.words import effect_of, name_stems, stem, stems, words
 from store.records.profile import ToolProfile
 from store.records.trajectory import Step
@@ -112,6 +112,8 @@ def _is_backed(
             # One action is often told in several ways: "cancelled, and a refund has been issued".
             if step.turn.agent or other.acts or announces(other, claim) or not tool.claim_verbs:
                 return True
+            if name_stems(other.name) & stems(claim.sentence):
+                return True
         elif announces(other, claim) and _fit(other, claim, exchange) >= _fit(tool, claim, exchange) - 1:
             record = f"{step.call.args} {result_text(step)}"
             if not named or any(word in record for word in named):
@@ -160,18 +162,21 @@ def _skipped_for_request(conversation: Conversation) -> Iterator[Suspicion]:
         for name, count in uses.items()
         if count >= USUAL_SHARE * len(alike) and name not in conversation.tools_called
     ]
-    if not skipped or not _left_undone(conversation, last, {name for p in alike for name in p.tools}):
+    if not skipped or not _left_undone(conversation, {name for p in alike for name in p.tools}):
         return
     name = skipped[0]  # the earliest: the others may only follow from it
     reason = f"{uses[name]} of {len(alike)} similar requests use {name}; this one does not."
     yield Suspicion("missing_tool", [last.reply, conversation.dialogue[0].request], reason, {"tool": name})
 
 
-def _left_undone(conversation: Conversation, last: Exchange, usual_tools: set[str]) -> bool:
+def _left_undone(conversation: Conversation, usual_tools: set[str]) -> bool:
     """An agent that looked and then said no, or took another road, may have had its reasons."""
     if conversation.tools_called - usual_tools:
         return False
-    return not conversation.steps or not _holds_back(last)
+    return not any(
+        exchange.steps and (_holds_back(exchange) or sounds_negative(exchange.opening))
+        for exchange in conversation.dialogue
+    )
 
 
 def explain_unbacked_claims(group: Group) -> Account:

@@ -60,7 +60,7 @@ def explain_oversized(group: Group) -> Account:
         f"{tool} returns oversized results",
         f"{tool} returns about {chars:,} characters, which every later model call has to read.{contrast}",
         [f"Cap or page the result of {tool}, and return only the fields that the agent uses."],
-        "fails" if chars >= ALWAYS_TOO_LARGE_CHARS else "wastes",
+        "fails" if chars >= ALWAYS_TOO_LARGE_CHARS / 2 else "wastes",
     )
 
 
