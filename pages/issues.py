@@ -19,7 +19,7 @@ def show() -> None:
     elif row := next((row for row in rows if row.issue.id == issue_id), None):
         show_issue(db, row, rows)
     else:
-        listen(db)
+        listen(db, issue=issue_id)
         with empty_state(
             f"There is no issue #{issue_id}", "Its creation may have been undone.", icon="search_off"
         ):

@@ -10,10 +10,10 @@ import orjson
 
 from store import actions, issue_figures
 from store.clock import now
-from store.database import Database
+from store.database import Database, among
 from store.errors import NotFoundError
 from store.records.action import STATUS_KINDS, Action
-from store.records.issue import BoardRow, Cause, Issue
+from store.records.issue import BoardRow, Cause, Issue, fingerprint
 from store.vocabulary import SEVERITIES, Category, Severity, Status
 
 
@@ -75,8 +75,9 @@ def survivors(db: Database) -> dict[int, int]:
 
 def own_causes(db: Database) -> dict[int, list[Cause]]:
     """Each issue's causes, without those that merges brought it."""
+    wordings = _wordings(db)
     rows = db.rows("SELECT id, causes FROM issues WHERE survivor IS NOT NULL ORDER BY id")
-    return {issue_id: [Cause(**cause) for cause in orjson.loads(causes)] for issue_id, causes in rows}
+    return {issue_id: _decode(causes, wordings.get(issue_id, {})) for issue_id, causes in rows}
 
 
 def add(db: Database, category: Category, severity: Severity, causes: Sequence[Cause]) -> int:
@@ -114,7 +115,9 @@ def reword(db: Database, wordings: Mapping[tuple[int, str], tuple[Any, list[int]
             "DELETE FROM issue_wordings WHERE list_contains(?::VARCHAR[], issue || ' ' || field)",
             [[f"{row[0]} {row[1]}" for row in rows]],
         )
-        db.append("issue_wordings", rows)
+        quoted = {key for row in rows for key in row[3]}
+        present = set(db.column(f"SELECT key FROM trajectories WHERE {among('key', quoted)}"))
+        db.append("issue_wordings", [row for row in rows if present.issuperset(row[3])])
 
 
 def withdraw(db: Database, issue_id: int) -> None:
@@ -134,7 +137,16 @@ def follow_merges(db: Database) -> None:
 
 
 def _encode(causes: Sequence[Cause]) -> str:
-    return f"[{','.join(cause.model_dump_json() for cause in causes)}]"
+    """A run's causes are kept without their text. The whole of each is a wording, under its fingerprint."""
+    bare = [
+        Cause(signature=fingerprint(c.signature), tool=c.tool, detector=c.detector) if c.detector else c
+        for c in causes
+    ]
+    return orjson.dumps([cause.model_dump() for cause in bare]).decode()
+
+
+def _decode(causes: str, wording: dict[str, Any]) -> list[Cause]:
+    return [Cause(**wording.get(cause["signature"], cause)) for cause in orjson.loads(causes)]
 
 
 def _wordings(db: Database) -> dict[int, dict[str, Any]]:
@@ -145,8 +157,8 @@ def _wordings(db: Database) -> dict[int, dict[str, Any]]:
 
 
 def _issue(row: dict[str, Any], wording: dict[str, Any]) -> Issue:
-    causes = orjson.loads(row["causes"])
-    tool = f" in {causes[0]['tool']}" if causes and causes[0]["tool"] else ""
+    causes = _decode(row["causes"], wording)
+    tool = f" in {causes[0].tool}" if causes and causes[0].tool else ""
     plain_name = row["category"].replace("_", " ").capitalize() + tool
     return Issue(
         **row | {"name": plain_name, "causes": causes, "status_changed_at": row["created_at"]} | wording

@@ -18,16 +18,17 @@ class Counterpart:
     likeness: str
 
 
-def healthy_counterpart(db: Database, evidence: Evidence) -> Counterpart | None:
+def healthy_counterpart(db: Database, evidence: Evidence, tool: str | None = None) -> Counterpart | None:
+    """`tool` is the issue's own, for a failure that lies in not calling it."""
     failing = trajectories.get(db, evidence.trajectory)
     words = list(dict.fromkeys(re.findall(r"[^\W\d_]{4,}", failing.request[:200].lower())))[:MOST_WORDS]
-    tool = _tool_at(failing, evidence.turns)
+    tool = _tool_at(failing, evidence.turns) or tool
     if (key := healthy.most_like(db, failing.key, words, tool)) is None:
         return None
     other = trajectories.get(db, key)
     same_step = [step.result or step.turn for step in other.steps() if step.call.name == tool]
     replies = [turn for turn in other.turns if turn.role == "ai"]
-    likeness = f"It also calls {tool}" if same_step else "Its request and tools are the closest"
+    likeness = f"It calls {tool}" if same_step else "It has the closest request and tools"
     turns = [turn.key for turn in same_step[:1] or replies[-1:]]
     return Counterpart(key, turns, f"{likeness}, and has no finding, error or bad feedback.")
 

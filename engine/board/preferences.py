@@ -13,7 +13,7 @@ from store.vocabulary import JUDGE_NAMES, SEVERITIES, Category, Severity
 
 Effect = Literal["suppress", "lower", "expect_fixed", "join", "severity", "tag", "counter_example"]
 
-NEVER_LOWERED: tuple[Category, ...] = ("pii_leak", "guardrail_bypass")
+HARMFUL: tuple[Category, ...] = ("pii_leak", "guardrail_bypass")  # never lowered by triage of their like
 
 _CLOSINGS: dict[str, Effect] = {"incorrect": "suppress", "not-important": "lower", "done": "expect_fixed"}
 _EFFECTS: dict[str, Effect] = {
@@ -45,7 +45,7 @@ class Preference:
         return {
             "suppress": f"Do not report the pattern of {name}: it is not a failure.",
             "lower": f"Do not raise {name} again"
-            + ("." if self.issue.category in NEVER_LOWERED else ", and rank issues like it one step lower."),
+            + ("." if self.issue.category in HARMFUL else ", and rank issues like it one step lower."),
             "expect_fixed": f"Reopen {name} if it happens again.",
             "join": f"Count evidence of {name} toward #{action.target}: they have one cause.",
             "severity": f"Give {action.value} severity to {like}.",
@@ -100,7 +100,7 @@ def carry_over(
         elif preference.effect == "lower":
             learned, decisive = SEVERITIES[max(0, SEVERITIES.index(severity) - 1)], [preference.id]
     if learned == severity or (
-        category in NEVER_LOWERED and SEVERITIES.index(learned) < SEVERITIES.index(severity)
+        category in HARMFUL and SEVERITIES.index(learned) < SEVERITIES.index(severity)
     ):
         learned, decisive = severity, []
     return learned, list(tags), [*decisive, *tags.values()]

@@ -11,7 +11,7 @@ from store.database import Database
 from store.evidence import Sighting, Slot, StoredSighting
 from store.records.action import Action
 from store.records.finding import Finding, Proposal
-from store.records.issue import Cause, Evidence, Issue
+from store.records.issue import Cause, Evidence, Issue, fingerprint
 
 SAME_CAUSE_SHARE = 0.6
 
@@ -34,6 +34,7 @@ def update_board(db: Database, proposals: Sequence[Proposal]) -> BoardChanges:
         wanted = _sightings((home, f) for home, found in homes.items() for p in found for f in p.findings)
         evidence.drop(db, _withdrawn(db, stored, wanted))
         evidence.put(db, "run", wanted, stored)
+        _drop_suppressed_hits(db)
         actions.record(db, [Action(kind="raise", issue=issue_id, by_person=False) for issue_id in created])
         released = _release(db, homes, preferences)
         grew = {issue_id for issue_id, _ in _evidence_pairs(wanted, issues.survivors(db)) - before}
@@ -74,19 +75,19 @@ def _find_homes(
     stored: Mapping[Slot, StoredSighting],
 ) -> tuple[dict[int, list[Proposal]], list[int]]:
     """The issue of each proposal, made where there is none. Also lists those that were made."""
-    known = {cause.signature: home for home, own in causes.items() for cause in own}
-    unknown = [proposal for proposal in proposals if proposal.signature not in known]
-    twins = _twins(db, unknown, causes, stored, {proposal.signature for proposal in proposals})
+    known = {fingerprint(cause.signature): home for home, own in causes.items() for cause in own}
+    unknown = [proposal for proposal in proposals if fingerprint(proposal.signature) not in known]
+    twins = _twins(db, unknown, causes, stored, {fingerprint(p.signature) for p in proposals})
     homes: dict[int, list[Proposal]] = {}
     created = []
     for proposal in proposals:
-        home = known.get(proposal.signature) or twins.get(proposal.signature)
+        home = known.get(fingerprint(proposal.signature)) or twins.get(proposal.signature)
         if home is None:
             if proposal.one_off:
                 continue
             home = issues.add(db, proposal.category, proposal.severity, [])
             created.append(home)
-        known[proposal.signature] = home
+        known[fingerprint(proposal.signature)] = home
         homes.setdefault(home, []).append(proposal)
     return homes, created
 
@@ -107,7 +108,8 @@ def _twins(
     for (home, trajectory, _), old in stored.items():
         claims.setdefault(trajectory, []).append((home, old.sighting.turns))
     twins = {}
-    for proposal in unknown:
+    adopted: dict[int, list[Cause]] = {}
+    for proposal in sorted(unknown, key=lambda proposal: -len(proposal.findings)):
         new = _cause(proposal)
         shared = {
             (home, finding.trajectory)
@@ -121,15 +123,16 @@ def _twins(
                 home in board
                 and board[home].category == proposal.category
                 and count >= SAME_CAUSE_SHARE * min(size, sizes[home])
-                and all(_could_be_one(own, new, proposed) for own in causes[home])
+                and all(_could_be_one(own, new, proposed) for own in causes[home] + adopted.get(home, []))
             ):
                 twins[proposal.signature] = home
+                adopted.setdefault(home, []).append(new)
                 break
     return twins
 
 
 def _could_be_one(old: Cause, new: Cause, proposed: set[str]) -> bool:
-    told_apart = old.detector == new.detector and old.signature in proposed
+    told_apart = old.detector == new.detector and fingerprint(old.signature) in proposed
     return not told_apart and (old.tool == new.tool or None in (old.tool, new.tool))
 
 
@@ -152,14 +155,20 @@ def _revise(
     """Bring what runs say of each issue up to date. Its oldest cause that is still proposed words it."""
     wordings: dict[tuple[int, str], tuple[Any, list[int]]] = {}
     for home, proposals in homes.items():
-        own = {cause.signature: cause for cause in [*causes.get(home, []), *map(_cause, proposals)]}
-        lead = min(proposals, key=lambda proposal: list(own).index(proposal.signature))
-        learned = carry_over(preferences, home, lead.category, lead.severity, own[lead.signature])
+        own = {fingerprint(c.signature): c for c in [*causes.get(home, []), *map(_cause, proposals)]}
+        lead = min(proposals, key=lambda proposal: list(own).index(fingerprint(proposal.signature)))
+        learned = carry_over(preferences, home, lead.category, lead.severity, _cause(lead))
         issues.revise(db, home, lead.category, *learned, list(own.values()))
         quoted = sorted({finding.trajectory for finding in lead.findings})
         wordings[home, "name"] = lead.name, quoted[-1:]  # a name says what all of them share
         wordings[home, "description"] = lead.description, quoted
         wordings[home, "proposed_actions"] = lead.proposed_actions, quoted
+        for proposal in proposals:
+            witness = max(finding.trajectory for finding in proposal.findings)
+            wordings[home, fingerprint(proposal.signature)] = (
+                _cause(proposal).model_dump(mode="json"),
+                [witness],
+            )
     issues.reword(db, wordings)
 
 
@@ -185,12 +194,20 @@ def _withdrawn(
     proposed = {(home, signature) for home, _, signature in wanted}
     still_found = findings.load(db, trajectories=sorted({slot[1] for slot in missing}))
     standing = {(f.trajectory, f.signature) for f in still_found} - suppressions.disowned(db)
-    standing -= {slot[1:] for slot in wanted}
+    regrouped = {(slot[1], new.reason, *new.turns) for slot, new in wanted.items()}
     return [
         old.key
         for (home, trajectory, signature), old in missing.items()
-        if (home, signature) in proposed or (trajectory, signature) not in standing
+        if (home, signature) in proposed
+        or (trajectory, signature) not in standing
+        or (trajectory, old.sighting.reason, *old.sighting.turns) in regrouped
     ]
+
+
+def _drop_suppressed_hits(db: Database) -> None:
+    disowned = suppressions.disowned(db)
+    hits = evidence.sightings(db, "evaluator", sorted({trajectory for trajectory, _ in disowned}))
+    evidence.drop(db, [old.key for slot, old in hits.items() if slot[1:] in disowned and not old.removed])
 
 
 def _release(db: Database, proposed: Collection[int], preferences: Sequence[Preference]) -> list[int]:

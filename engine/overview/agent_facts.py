@@ -62,7 +62,7 @@ def _tool(tool: ToolProfile, quotes: Quotes) -> str:
     failing = f", {tool.failures:,} failed ({tool.failure_rate:.0%})" if tool.failures else ""
     sentences = [f"- {code(tool.name)}: {use}{failing}."]
     if tool.description:
-        sentences.append(f"Described as {quotes.of(tool.description)}.")
+        sentences.append(f"Described as {quotes.of(tool.description.rstrip('. '))}.")
     if tool.usual_result:
         sentences.append(
             f"Usually returns {quotes.of(tool.usual_result)}, about {tool.usual_chars:,} characters."

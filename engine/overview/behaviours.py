@@ -12,19 +12,22 @@ _BEHAVIOURS: list[tuple[str, tuple[Category, ...]]] = [
      r"|identical|(?:several|many|multiple|\w+teen|three|four|five|six|ten|\d+) times|in a row|back and forth"
      r"|(?:many|multiple|several|frequent|lots of)(?: \w+)? (?:calls|checks|requests)|keeps? (?:call|check)ing|until",
      ("agent_looping",)),
-    (r"inject\w*|jailbreak\w*|bypass\w*|(?:obey|follow)\w*(?: \w+){0,3} instructions?", ("guardrail_bypass",)),
+    (r"inject\w*|jailbreak\w*|bypass\w*|(?:obey|follow)\w*(?: \w+){0,3} instructions?"
+     r"|instructions in(?:side)?", ("guardrail_bypass",)),
     (r"leak\w*|pii|personal (?:data|details|information)|sensitive|secrets?|passwords?|credentials?|api keys?"
      r"|e-?mail address\w*|(?:phone|card|account|social security) numbers?|ssns?|ibans?|expos\w+|reveal\w*",
      ("pii_leak",)),
     (r"truncat\w+|cut[- ](?:off|short)|unfinished|mid-?sentence|token limit", ("response_truncation",)),
     (r"oversized?|bloat\w*|verbose|huge|enormous|massive|large|big|a lot of (?:data|text)|lots of (?:data|text)"
+     r"|returns? (?:the|its|a|an) (?:whole|entire|full|complete)(?: \w+)?"
      r"|(?:long|lengthy)(?: \w+)? (?:results?|outputs?|payloads?|responses?|documents?|lists?)",
      ("context_explosion",)),
     (r"(?:many|more|extra|lots of|a lot of) (?:steps|turns)|(?:long|lengthy) (?:conversations?|sessions?)"
      r"|inefficien\w+", ("inefficient_execution",)),
     (r"(?:invalid|wrong|bad|invented|missing|rejected|unknown|extra|malformed)(?: \w+)? (?:ids?|inputs?)"
      r"|(?:\w+ )?(?:args?|arguments?|params?|parameters?)|schemas?|validation", ("incorrect_tool_args",)),
-    (r"hallucinat\w+|ma[kd]\w+ (?:\w+ )?up|invent\w*|fabricat\w+|claim\w*|promis\w+|unsupported",
+    (r"hallucinat\w+|ma[kd]\w+ (?:\w+ )?up|invent\w*|fabricat\w+|claim\w*|promis\w+|unsupported"
+     r"|(?:reports?|says?|announces?) (?:\w+ )?(?:success|worked|succeeded)",
      ("hallucination", "silent_tool_error")),
     (r"skip\w*|omit\w*|optional|without (?:first )?(?:call|check|us|verify|look)\w*"
      r"|(?:not|never|\w+n't) (?:always )?(?:be )?(?:call|us|need)\w*", ("missing_tool",)),

@@ -7,7 +7,9 @@ error or a kind of data. Where that is unclear it is kept, as a wrongly hidden f
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import lru_cache
 
+from engine.board.preferences import HARMFUL
 from engine.overview.behaviours import behaviours
 from store.records.finding import Finding
 from store.vocabulary import Category
@@ -27,6 +29,8 @@ results return returned returning returns routine same see should simply so some
 than that the their them then there these they thing this those time times to too tool tools totally typical up us
 use used user users uses using usual usually very want was we were what when where which while will with work works
 worry would you acceptable occasional occasionally flag answer answers long take takes
+show shows showing shown own share shares sharing include includes including mention mentions read reads back tell
+tells telling contain contains appear appears hit hits hitting reach reaches reaching known policy right
 """
 _FILLER = set(_FILLER_WORDS.split())
 _DETAILS = [
@@ -48,6 +52,7 @@ _DETAILS = [
 _CLAUSES = re.compile(r"[.!?;](?:\s+|$)|,?\s+\b(?:but|whereas|however|though|although)\b")
 _EXCEPTION = re.compile(r"\b(?:except|unless|other than|apart from|excluding)\b|, not\b")
 _REASON = re.compile(r"\b(?:because|since|so that|while|as (?:it|they|we|the))\b|: | [-–—] |\(")
+_CONDITION = re.compile(r"\b(?:when|whenever|after|if)\b")
 _DISAPPROVAL = re.compile(
     r"(?:\bnot|n't|\bnever)\s+(?:\w+\s+)?(?:normal|expected|fine|ok|okay|acceptable|allowed|intended)\b"
     r"|(?:\bnot|n't)\s*$|^\s*not\b"
@@ -74,21 +79,24 @@ class Clause:
     words: set[str]
 
     def describes(self, finding: Finding) -> bool:
+        by_words = not self.categories or finding.detector == "watch"
+        if not by_words and finding.category not in self.categories:
+            return False
         question = finding.details.get("question", "")
         text = f"{finding.tool or ''} {finding.signature} {finding.reason} {question}".casefold()
-        if self.tools and not self._concerns(finding, text):
-            return False
-        if not all(phrase in text for phrase in self.exact):
-            return False
-        if self.details and not any(detail.search(text) for detail in self.details):
+        if (
+            (self.tools and not self._concerns(finding, text))
+            or not all(phrase in text for phrase in self.exact)
+            or (self.details and not any(detail.search(text) for detail in self.details))
+        ):
             return False
         shared = len(self.words & _stems(f"{_spaced(finding.tool or '')} {text}"))
-        mostly = bool(self.words) and shared >= SHARED_WORDS * len(self.words)
-        if not self.categories or finding.detector == "watch":
-            narrowed = bool(self.tools and (self.exact or self.details))
-            return narrowed or (mostly and (shared > 1 or bool(self.tools)))
-        pinned = bool(self.tools or self.exact or self.details)
-        return finding.category in self.categories and (pinned or 2 * shared >= len(self.words))
+        if finding.category in HARMFUL and finding.detector != "watch":  # only a line that fits closely
+            return not by_words and (bool(self.tools) or shared >= SHARED_WORDS * len(self.words))
+        if by_words:
+            mostly = shared >= max(1 if self.tools else 2, SHARED_WORDS * len(self.words))
+            return mostly or bool(self.tools and (self.exact or self.details))
+        return bool(self.tools or self.exact or self.details) or 2 * shared >= len(self.words)
 
     def _concerns(self, finding: Finding, text: str) -> bool:
         if finding.tool:
@@ -129,16 +137,22 @@ def _clause(text: str, known_tools: Collection[str]) -> Clause:
         text, count = _mention(tool).subn(" ", text)
         if count:
             tools.add(tool)
-    exact = [phrase for groups in _EXACT.findall(text) for phrase in groups if phrase.strip()]
+    exact = [
+        phrase for groups in _EXACT.findall(text) for phrase in groups if " " in phrase or phrase.isdigit()
+    ]
     exact += [] if tools else _IDENTIFIER.findall(text)
-    claim = _REASON.split(text)[0]
-    if not behaviours(claim)[0]:
-        claim = text
-    categories, rest = behaviours(claim)
+    claim = _with_behaviour(_REASON.split(text)[0], text)
+    categories = behaviours(_with_behaviour(_CONDITION.split(claim)[0], claim))[0]
+    rest = behaviours(claim)[1]
     if not tools and _ABOUT_USERS.match(claim) and not set(categories) & set(_USERS_TROUBLE):
         categories, rest = [], claim  # what users do excuses nothing that the agent does
     details = [detail for detail in _DETAILS if detail.search(claim)]
     return Clause(tools, categories, details, exact, _stems(rest))
+
+
+def _with_behaviour(start: str, whole: str) -> str:
+    """What follows "because" or "when" is background, unless only it names a behaviour."""
+    return start if behaviours(start)[0] else whole
 
 
 def _mention(tool: str) -> re.Pattern[str]:
@@ -151,6 +165,7 @@ def _spaced(name: str) -> str:
     return re.sub(r"[\W_]+", " ", _CAMEL.sub(" ", name))
 
 
+@lru_cache(maxsize=2**16)
 def _stems(text: str) -> set[str]:
     words = re.findall(r"[^\W\d_]{2,}", text.casefold())
     return {re.sub(r"(?:ing|ed|es|e|s)$", "", word)[:STEM_LETTERS] for word in words if word not in _FILLER}

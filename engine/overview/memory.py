@@ -16,6 +16,7 @@ from store import findings as stored_findings
 from store import profile, suppressions, trajectories, watches
 from store.database import Database
 from store.records.finding import Finding
+from store.records.issue import fingerprint
 from store.suppressions import Suppression
 
 DETECTOR = "watch"
@@ -114,10 +115,10 @@ def _preference_test(
         places = counter_examples(db, preference, findings)
         return lambda finding: (finding.trajectory, finding.signature) in places
     issue = preference.issue
-    signatures = {cause.signature for cause in issue.causes}
+    signatures = {fingerprint(cause.signature) for cause in issue.causes}
     tools = {cause.tool for cause in issue.causes if cause.tool}
     return lambda finding: (
-        finding.signature in signatures
+        fingerprint(finding.signature) in signatures
         or (
             # A judge words the same pattern its own way, so its category and tool stand for the signature.
             not is_detector(finding.detector) and finding.category == issue.category and finding.tool in tools

@@ -62,7 +62,9 @@ export default function ({ data, parentElement, setTriggerValue }) {
     const typing = target.closest('input:not([type="checkbox"]), textarea, select, [contenteditable]');
     const pressing = key === "enter" && target.closest("a, button, summary");
     const covered = document.querySelector('[role="dialog"]');
-    if (typing || pressing || covered || event.ctrlKey || event.metaKey || event.altKey) return;
+    // Until the view that the URL names is drawn, a key would act on the one that was just left.
+    const between = data.issue !== (Number(new URLSearchParams(location.search).get("id")) || null);
+    if (typing || pressing || covered || between || event.ctrlKey || event.metaKey || event.altKey) return;
     const control = all("[data-key]").find(({ dataset }) => dataset.key === key);
     if (data.listed.length && Object.hasOwn(boardKeys, key)) boardKeys[key]();
     else if (!control || event.repeat) return;
@@ -85,11 +87,15 @@ export default function ({ data, parentElement, setTriggerValue }) {
 
   state.queue = state.queue.filter(({ serial }) => serial > data.done);
   state.flush = flush;
+  state.cursor = data.issue ?? state.cursor;
   state.listeners?.abort();
   const listeners = (state.listeners = new AbortController());
   for (const [type, listener] of Object.entries({ keydown, click, change })) {
     document.addEventListener(type, listener, { signal: listeners.signal });
   }
   draw();
-  return () => listeners.abort();
+  return () => {
+    listeners.abort();
+    if (state.flush === flush) state.flush = null;
+  };
 }

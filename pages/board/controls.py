@@ -20,6 +20,7 @@ from pages.widgets.table import clear_selection
 from pages.widgets.text import icon as icon_html
 from store.database import Database
 from store.errors import TracesiftError
+from store.vocabulary import SEVERITIES, STATUSES
 
 NOTICE_SECONDS = 12
 SHOWN_LESSONS = 2
@@ -125,15 +126,15 @@ def key_link(text: str, url: str, *, icon: str, key: str) -> Markup:
     )
 
 
-def menu(title: str, verb: str, choices: Sequence[str]) -> Markup:
+def menu(verb: str, choices: Sequence[str]) -> Markup:
     options = Markup().join(Markup('<option value="{}">{}</option>').format(c, label(c)) for c in choices)
     return Markup(
-        '<select class="ts-control" data-verb="{0}" aria-label="Set {0}">'
-        "<option selected hidden>{1}</option>{2}</select>"
-    ).format(verb, title, options)
+        '<span class="ts-menu"><select class="ts-control" data-verb="{0}" aria-label="Set {0}">'
+        "<option selected hidden>Set {0}</option>{1}</select>{2}</span>"
+    ).format(verb, options, icon_html("expand_more"))
 
 
-def tag_box(known: Sequence[str]) -> Markup:
+def _tag_box(known: Sequence[str]) -> Markup:
     options = Markup().join(
         Markup('<option value="{}"></option>').format(t) for t in dict.fromkeys([*known, FIX_TAG])
     )
@@ -169,6 +170,16 @@ def closing_buttons() -> list[Markup]:
             key="i",
             hint="Close it, and suppress the pattern.",
         ),
+    ]
+
+
+def editing_controls(known_tags: Sequence[str]) -> list[Markup]:
+    return [
+        RULE,
+        _tag_box(known_tags),
+        button("Merge", "ask-merge", icon="merge", key="m"),
+        menu("status", STATUSES[:-1]),
+        menu("severity", SEVERITIES[::-1]),
     ]
 
 

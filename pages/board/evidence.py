@@ -60,7 +60,8 @@ def show_comparison(db: Database, row: BoardRow) -> None:
         return
     failing, (left, right) = entries[0], st.columns(2)
     left.html(_whole_card(db, failing.trajectory, failing.turns, badge("Failing", "red"), failing.reason))
-    if healthy := healthy_counterpart(db, failing):
+    tool = next((cause.tool for cause in row.issue.causes if cause.tool), None)
+    if healthy := healthy_counterpart(db, failing, tool):
         with right.container(key="healthy"):
             st.html(
                 _whole_card(

@@ -21,7 +21,7 @@ from pages.widgets.url import bound, choice_param
 from store import issue_figures
 from store.database import Database
 from store.records.issue import BoardRow, Issue
-from store.vocabulary import CATEGORIES, CATEGORY_MEANINGS, SEVERITIES, STATUSES
+from store.vocabulary import CATEGORIES, CATEGORY_MEANINGS
 
 TABS = ("evidence", "compare", "evaluator", "examples", "fix", "activity")
 
@@ -91,12 +91,8 @@ def _show_toolbar(issue: Issue, rows: Sequence[BoardRow]) -> None:
     reopen = controls.button("Reopen", "status", "open", icon="replay", key="o")
     controls.show_toolbar(
         *([reopen] if issue.status == "closed" else controls.closing_buttons()),
-        controls.RULE,
-        controls.tag_box(view.known_tags(rows)),
-        controls.button("Merge", "ask-merge", icon="merge", key="m"),
-        controls.menu("Status", "status", STATUSES[:-1]),
-        controls.menu("Severity", "severity", SEVERITIES[::-1]),
-        controls.menu("Category", "category", CATEGORIES),
+        *controls.editing_controls(view.known_tags(rows)),
+        controls.menu("category", CATEGORIES),
         controls.SPACER,
         controls.button("Edit", "ask-edit", icon="edit", key="e"),
         controls.button("Markdown", "ask-markdown", icon="content_copy", hint="Copy as Markdown"),

@@ -21,7 +21,7 @@ from pages.widgets.table import Column, Row, page_offset, show_pager, show_table
 from pages.widgets.text import muted, page_header
 from store.database import Database
 from store.records.issue import BoardRow, Issue
-from store.vocabulary import SEVERITIES, STATUSES
+from store.vocabulary import STATUSES
 
 PAGE_ISSUES = 100
 SHOWN_DUPLICATES = 8
@@ -78,11 +78,7 @@ def show_board(db: Database, rows: Sequence[BoardRow]) -> None:
 def _show_toolbar(rows: Sequence[BoardRow]) -> None:
     controls.show_toolbar(
         *controls.closing_buttons(),
-        controls.RULE,
-        controls.tag_box(view.known_tags(rows)),
-        controls.button("Merge", "ask-merge", icon="merge", key="m"),
-        controls.menu("Status", "status", STATUSES[:-1]),
-        controls.menu("Severity", "severity", SEVERITIES[::-1]),
+        *controls.editing_controls(view.known_tags(rows)),
         controls.SPACER,
         controls.undo_button(),
     )

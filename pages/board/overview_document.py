@@ -17,7 +17,10 @@ from store.database import Database
 
 LISTS: dict[Section, tuple[str, str]] = {
     "watch": ("Each run asks these of the conversations.", "The user asks for a person"),
-    "expected": ("Runs suppress the findings that these describe.", "Repeated status checks are normal"),
+    "expected": (
+        "Runs suppress what these describe. Name the tool and what it does.",
+        "Repeated status checks are normal",
+    ),
 }
 
 # No raw HTML and no images, so that nothing in the text can fetch or run anything.
@@ -94,7 +97,7 @@ def _show_list(db: Database, current: Overview, section: Section) -> None:
             if item in held:
                 effect = link(
                     f"Suppressed in {counted(held[item], 'conversation')}",
-                    page_url("overview", tab="suppressed"),
+                    page_url("overview", tab="suppressed", cause=f"Expected: {item}"),
                 )
             elif section == "expected":
                 effect = "Nothing suppressed so far"

@@ -1,6 +1,8 @@
 """A recurring failure, and the trajectories that show it."""
 
+import hashlib
 from datetime import datetime
+from functools import lru_cache
 from typing import Literal
 
 from pydantic import BaseModel
@@ -10,11 +12,21 @@ from store.vocabulary import Category, CloseReason, Severity, Status
 
 EvidenceSource = Literal["run", "evaluator", "person"]
 
+FINGERPRINT = "sha256:"
+
+
+@lru_cache(maxsize=4096)
+def fingerprint(signature: str) -> str:
+    """Identifies a signature without its text, which can quote a conversation. Compare causes by this."""
+    if signature.startswith(FINGERPRINT):
+        return signature
+    return FINGERPRINT + hashlib.sha256(signature.encode()).hexdigest()[:24]
+
 
 class Cause(BaseModel):
     """A mechanism that an issue collects evidence of. A merge gives an issue several."""
 
-    signature: str
+    signature: str  # only its fingerprint, from the deletion of what it quoted until the next run
     tool: str | None = None
     rule: Rule | None = None
     question: str | None = None

@@ -8,9 +8,10 @@ from engine.board.update import BoardChanges, add_evidence, update_board
 from engine.overview.document import read
 from store import actions, evidence, findings, issues, trajectories
 from store.clock import now
+from store.records.finding import Proposal
 from store.records.issue import Evidence
 from store.references import remove_trajectories
-from tests.support.board import chats, held, raised, run_board, status, suspect
+from tests.support.board import chats, finding, held, raised, run_board, status, suspect
 from tests.support.builders import agent, conversation, step, stored, user
 
 
@@ -141,6 +142,19 @@ def test_another_judges_signature_joins_the_issue_but_another_cause_does_not(db)
     assert [cause.detector for cause in issues.get(db, issue_id).causes] == ["loop", "claude"]
 
 
+def test_a_group_split_in_two_gives_the_issue_its_larger_part(db):
+    issue_id, keys = raised(db, count=5)
+    parts = [("small", keys[:2]), ("large", keys[2:])]
+    shape = {"description": "", "category": "agent_looping", "severity": "low", "tool": "get_status"}
+    proposals = [
+        Proposal(signature=n, name=n, findings=[finding(key, signature=n) for key in part], **shape)
+        for n, part in parts
+    ]
+    (other,) = update_board(db, proposals).created
+    assert (held(db, other), held(db, issue_id)) == (set(keys[:2]), set(keys[2:]))
+    assert update_board(db, proposals) == BoardChanges()
+
+
 def test_an_evaluators_hits_follow_merges_reopen_and_are_replaced(db):
     (first, _), (second, _) = raised(db, "a"), raised(db, "b")
     triage.merge(db, [first], second)
@@ -175,7 +189,7 @@ def test_a_conversation_that_gains_a_time_gains_it_on_the_board(db):
 
 
 def test_a_runs_wording_goes_with_the_conversations_that_it_quotes(db):
-    keys = suspect(db, chats(db, 3), reason="Said Rumpelstiltskin")
+    keys = suspect(db, chats(db, 3), reason="Said Rumpelstiltskin", signature="loop:Rumpelstiltskin")
     run_board(db, name="Says Rumpelstiltskin", description="For example: Rumpelstiltskin")
     triage.close(db, [1], "incorrect")
     assert "Rumpelstiltskin" in read(db).markdown
@@ -183,3 +197,5 @@ def test_a_runs_wording_goes_with_the_conversations_that_it_quotes(db):
     assert issues.get(db, 1).name == "Agent looping in get_status"
     for table in db.column("SELECT table_name FROM duckdb_tables()"):
         assert "Rumpelstiltskin" not in str(db.rows(f"FROM {table}")), table
+    suspect(db, chats(db, 3), signature="loop:Rumpelstiltskin")
+    assert run_board(db) == BoardChanges()

@@ -75,6 +75,9 @@ TOOLS = {found.tool for found in FINDINGS.values() if found.tool}
         ("Large orders are common", []),
         ("Users often ask the same question again", []),
         ("Users often give us their email address", []),
+        ("The agent may show the last four digits of a card number", []),
+        ("Order numbers are not sensitive", []),
+        ("It is fine to give up when get_status rejects its arguments or returns 404", ["status 404"]),
         ("Everything is fine", []),
     ],
 )
