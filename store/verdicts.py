@@ -1,12 +1,17 @@
 """Verdicts, cached by question, judge and content; and people's marks on them."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from store.clock import now
 from store.database import Database, among
 
 Row = tuple[int, Any, float, list[int], str]  # trajectory, outcome, score, turn keys, reason
+
+
+class Ending(NamedTuple):
+    read_closely: int | None = None
+    missed: float | None = None
 
 
 def digests(db: Database, keys: Sequence[int]) -> dict[int, str]:
@@ -51,3 +56,20 @@ def set_marks(db: Database, question: str, keys: Iterable[int], is_match: bool |
         )
         if is_match is not None:
             db.append("search_marks", ((question, key, is_match) for key in stored))
+
+
+def clear(db: Database, question: str, judge: str) -> None:
+    for table in ("verdicts", "search_endings"):
+        db.execute(f"DELETE FROM {table} WHERE question = ? AND judge = ?", [question, judge])
+
+
+def add_ending(db: Database, question: str, judge: str, state: str, ending: Ending) -> None:
+    db.append("search_endings", [(question, judge, state, *ending)])
+
+
+def ending(db: Database, question: str, judge: str, state: str) -> Ending | None:
+    rows = db.rows(
+        "SELECT read_closely, missed FROM search_endings WHERE question = ? AND judge = ? AND state = ?",
+        [question, judge, state],
+    )
+    return Ending(*rows[-1]) if rows else None

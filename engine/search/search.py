@@ -1,11 +1,13 @@
 """Running a search with any judge: filters, the verdict cache, streaming and saving."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 
+from engine.hosted.exchange import digest_of
 from engine.jobs import Progress
 from engine.judges.choice import chosen_judge, make_judge
 from engine.judges.hosted import HostedJudge
 from engine.judges.interface import Judge, Verdict
+from engine.search.quick import read_quickly
 from engine.search.ranking import match_count
 from engine.search.results import Results
 from store import searches, trajectories, verdicts
@@ -13,6 +15,7 @@ from store.database import Database
 from store.errors import TracesiftError
 from store.records.filters import Filters
 from store.records.search import Search
+from store.verdicts import Ending
 from store.vocabulary import JudgeName
 
 MAX_QUESTION_CHARS = 1_000
@@ -67,7 +70,7 @@ def preview(db: Database, search: Search) -> tuple[Results, str]:
     """Before a hosted search: the verdicts already paid for, and an estimate for the rest, if any is left."""
     results, judge = _candidates(db, search), _hosted_judge(db, search, Progress())
     _recall(db, results, judge)
-    return results, _estimate(results, judge) if results.pending else ""
+    return results, _estimate(results, judge, results.pending) if results.pending else ""
 
 
 def connect(db: Database, search: Search) -> None:
@@ -87,43 +90,77 @@ def _hosted_judge(db: Database, search: Search, progress: Progress) -> HostedJud
 
 
 def _search_locally(db: Database, results: Results, progress: Progress) -> None:
+    """The local judge's verdicts depend on each other, so they are reused only for the very same candidates."""
     from engine.judges.local.judge import LocalJudge
 
-    if not results.candidates:
+    question, judge = results.search.question, LocalJudge(db, progress, results.search.depth)
+    read_as = verdicts.digests(db, results.candidates)
+    if ending := verdicts.ending(db, question, judge.identity, _state(read_as)):
+        _recall(db, results, judge)
+        results.read_closely = results.reused = ending.read_closely or 0
         return
-    judge = LocalJudge(db, progress, results.search.depth)
-    for found in judge.scan(results.search.question, results.candidates):
+    results.read_closely = 0
+    for found in judge.scan(question, results.candidates):
         results.add(found)
-    results.read_closely = judge.read_closely
+        results.read_closely = judge.read_closely
+    if not progress.notes:  # a note means that something was amiss, such as a missing model
+        with db.transaction():
+            verdicts.clear(db, question, judge.identity)
+            _remember(db, question, judge, results.verdicts.values(), read_as)
+            verdicts.add_ending(db, question, judge.identity, _state(read_as), Ending(judge.read_closely))
 
 
 def _search_hosted(db: Database, results: Results, progress: Progress) -> None:
-    judge, question = _hosted_judge(db, results.search, progress), results.search.question
+    question, judge = results.search.question, _hosted_judge(db, results.search, progress)
     _recall(db, results, judge)
-    if not (pending := results.pending):
+    if results.missed is not None:  # a quick search has ended here before: only its failures are left
+        wanted = [key for key in results.pending if key in results.verdicts]
+    else:
+        wanted = results.pending
+    if not wanted:
         return
     judge.connect()
-    progress.note(_estimate(results, judge))
-    read_as = verdicts.digests(db, pending)
-    reading: Iterator[list[Verdict]]
-    if results.search.quick:
-        from engine.search.quick import read_quickly
-
-        reading = read_quickly(db, judge, results)
-    else:
-        reading = judge.scan(question, pending)
-    for found in reading:
+    progress.note(_estimate(results, judge, wanted))
+    read_as = verdicts.digests(db, wanted)
+    learning = results.search.quick and results.missed is None
+    for found in read_quickly(db, judge, results) if learning else judge.scan(question, wanted):
         results.add(found)
-        rows = [(v.trajectory, v.outcome, v.score, v.turns, v.reason) for v in found]
-        verdicts.add(db, question, judge.identity, rows, read_as)
+        _remember(db, question, judge, found, read_as)
+    if learning and results.missed is not None:
+        verdicts.add_ending(
+            db, question, judge.identity, _unread_state(db, results), Ending(missed=results.missed)
+        )
+
+
+def _remember(
+    db: Database, question: str, judge: Judge, found: Iterable[Verdict], read_as: dict[int, str]
+) -> None:
+    rows = [(v.trajectory, v.outcome, v.score, v.turns, v.reason) for v in found]
+    verdicts.add(db, question, judge.identity, rows, read_as)
 
 
 def _recall(db: Database, results: Results, judge: Judge) -> None:
-    rows = verdicts.load(db, results.search.question, judge.identity, results.candidates)
-    results.add(Verdict(*row) for row in rows)
+    question = results.search.question
+    results.add(Verdict(*row) for row in verdicts.load(db, question, judge.identity, results.candidates))
     results.reused = len(results.candidates) - len(results.pending)
+    if results.search.quick and (
+        ending := verdicts.ending(db, question, judge.identity, _unread_state(db, results))
+    ):
+        results.missed = ending.missed
 
 
-def _estimate(results: Results, judge: HostedJudge) -> str:
-    lead = "Estimate, if it has to read everything" if results.search.quick else "Estimate"
-    return f"{lead}: {judge.estimate(results.pending).against_cap(judge.settings)}"
+def _state(digests: dict[int, str]) -> str:
+    return digest_of(sorted(digests.items()))
+
+
+def _unread_state(db: Database, results: Results) -> str:
+    return _state(verdicts.digests(db, [key for key in results.candidates if key not in results.verdicts]))
+
+
+def _estimate(results: Results, judge: HostedJudge, keys: list[int]) -> str:
+    lead = (
+        "Estimate, if it has to read everything"
+        if results.search.quick and results.missed is None
+        else "Estimate"
+    )
+    return f"{lead}: {judge.estimate(keys).against_cap(judge.settings)}"
