@@ -1,7 +1,7 @@
 """Writing trajectories, in bulk."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -20,14 +20,24 @@ def save(db: Database, trajectories: Sequence[Trajectory]) -> None:
     """Add those without a key, and replace the others. Sets each one's key, revision and digest."""
     with db.transaction():
         known = [trajectory.key for trajectory in trajectories if trajectory.key]
-        imported_at = dict(db.rows(f"SELECT key, imported_at FROM trajectories WHERE {among('key', known)}"))
-        db.execute(f"DELETE FROM trajectories WHERE {among('key', known)}")
-        db.execute(f"DELETE FROM turns WHERE {among('trajectory', known)}")
-        db.execute(f"DELETE FROM feedback WHERE source = 'import' AND {among('trajectory', known)}")
         new_keys = iter(db.new_keys("trajectory", len(trajectories) - len(known)))
-        revision, moment = db.new_keys("revision")[0], now()
         for trajectory in trajectories:
             trajectory.key = trajectory.key or next(new_keys)
+        write(db, trajectories, known)
+
+
+def write(db: Database, trajectories: Sequence[Trajectory], replaced: Sequence[int]) -> None:
+    """The same for trajectories that all have keys, of which `replaced` are in the project already."""
+    with db.transaction():
+        imported_at = {}
+        if replaced:
+            wanted = among("key", replaced)
+            imported_at = dict(db.rows(f"SELECT key, imported_at FROM trajectories WHERE {wanted}"))
+            db.execute(f"DELETE FROM trajectories WHERE {wanted}")
+            db.execute(f"DELETE FROM turns WHERE {among('trajectory', replaced)}")
+            db.execute(f"DELETE FROM feedback WHERE source = 'import' AND {among('trajectory', replaced)}")
+        revision, moment = db.new_keys("revision")[0], now()
+        for trajectory in trajectories:
             trajectory.revision = revision
             trajectory.digest = digest(trajectory)
         db.append("trajectories", (_row(t, imported_at.get(t.key, moment)) for t in trajectories))
@@ -41,6 +51,17 @@ def save(db: Database, trajectories: Sequence[Trajectory]) -> None:
                 if entry.source == "import"
             ),
         )
+
+
+def taken_ids(db: Database, names: Collection[str]) -> set[str]:
+    """The ids in use that are one of those names, with or without a suffix."""
+    return set(
+        db.column(
+            "WITH wanted AS (SELECT unnest(from_json(?, '[\"VARCHAR\"]')) AS name) SELECT id FROM trajectories "
+            "WHERE id IN (FROM wanted) OR (contains(id, '~') AND regexp_replace(id, '~\\d+$', '') IN (FROM wanted))",
+            [_encode(list(names)).decode()],
+        )
+    )
 
 
 def digest(trajectory: Trajectory) -> str:

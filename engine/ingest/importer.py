@@ -1,112 +1,140 @@
-"""Importing exports into a project."""
+"""Importing exports into a project. Each batch is stored in a transaction of its own."""
 
-import gzip
+import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime
 from pathlib import Path
 from typing import IO, Any
 
-import orjson
+from msgspec.structs import replace
 
+from engine.improvements.monitoring import score_new
+from engine.ingest.containers.files import File, files_at, files_in, find_files
+from engine.ingest.containers.tables import as_record
+from engine.ingest.intake import take_in
+from engine.ingest.limits import MEGABYTE
+from engine.ingest.reader import FileReader, drop_needless_advice
+from engine.ingest.restitch import Outcome
+from engine.ingest.spans import Span
+from engine.ingest.summary import nothing_taken, problem_lines
 from engine.jobs import Progress
-from store import trajectory_writes
-from store.clock import as_utc, now
+from store import imports, trajectories
+from store.clock import now
 from store.database import Database
-from store.records.imports import FileReport, ImportReport, Rejection
-from store.records.trajectory import Feedback, ToolCall, ToolDefinition, Trajectory, Turn
+from store.errors import TracesiftError
+from store.records.imports import ImportReport
+from store.records.trajectory import Trajectory
 
-ROLES: dict[str, Any] = {"system": "system", "user": "human", "assistant": "ai", "tool": "tool"}
+BATCH_BYTES = 192 * MEGABYTE
+BATCH_SPANS = 100_000
+NAMED_SOURCES = 3
 
 
 def import_paths(db: Database, paths: Sequence[Path], progress: Progress) -> ImportReport:
-    return import_streams(db, [(str(path), Path(path).open("rb")) for path in paths], progress)
+    return _scored(db, _import_paths(db, paths, progress), progress)
 
 
 def import_streams(
     db: Database, streams: Iterable[tuple[str, IO[bytes]]], progress: Progress
 ) -> ImportReport:
-    report = ImportReport("", now(), finished=True)
-    known = set(db.column("SELECT id FROM trajectories"))
-    for name, stream in streams:
-        report.files.append(file := FileReport(name, ["Chat messages"]))
-        found = list(_read(stream, file))
-        new = [t for t in found if t.id not in known]
-        known.update(t.id for t in new)
-        trajectory_writes.save(db, new)
-        report.added += len(new)
-        report.unchanged += len(found) - len(new)
-        report.rejected += file.rejected
-    return report
+    streams = list(streams)
+    files = (file for name, stream in streams for file in files_in(name, stream))
+    return _scored(db, _Import(db, _source([name for name, _ in streams]), progress).run(files), progress)
+
+
+def import_records(db: Database, source_name: str, values: Iterable[Any], progress: Progress) -> ImportReport:
+    """For a feed. What one source sends in a day is one import in the history."""
+    records = (as_record(value, number) for number, value in enumerate(values, 1))
+    return _scored(
+        db, _Import(db, source_name, progress, is_feed=True).run([(source_name, records)]), progress
+    )
 
 
 def read_trajectories(paths: Sequence[Path], progress: Progress) -> Iterator[list[Trajectory]]:
-    for path in paths:
-        yield list(_read(Path(path).open("rb"), FileReport(str(path))))
-
-
-def _read(stream: Any, file: FileReport) -> Iterator[Trajectory]:
-    zipped = stream.read(2) == b"\x1f\x8b"
-    stream.seek(0)
-    for number, line in enumerate(gzip.open(stream) if zipped else stream, 1):
+    """The conversations in those files, by way of a project that is thrown away."""
+    with tempfile.TemporaryDirectory() as folder:
+        db = Database(Path(folder, "scratch.duckdb"))
         try:
-            yield _trajectory(orjson.loads(line))
-            file.records += 1
-        except (ValueError, KeyError, TypeError) as error:
-            file.rejected += 1
-            file.rejections.append(Rejection(number, str(error)))
+            report = _import_paths(db, paths, progress)
+            if reason := nothing_taken(report):
+                raise TracesiftError(reason)
+            for line in problem_lines(report):
+                progress.note(line)
+            yield from trajectories.batches(db, trajectories.keys(db))
+        finally:
+            db.close()
 
 
-def _time(value: str | None) -> datetime | None:
-    return as_utc(datetime.fromisoformat(value)) if value else None
+def _import_paths(db: Database, paths: Sequence[Path], progress: Progress) -> ImportReport:
+    found = find_files(paths)
+    files = (file for path in found for file in files_at(path))
+    return _Import(db, _source(list(map(str, paths))), progress).run(files)
 
 
-def _trajectory(row: Any) -> Trajectory:
-    from engine.outcomes import reads_as_failure
+def _scored(db: Database, report: ImportReport, progress: Progress) -> ImportReport:
+    score_new(db, progress)
+    return report
 
-    turns: list[Turn] = []
-    waiting: list[tuple[Any, ToolCall]] = []
-    for key, m in enumerate(row["messages"]):
-        usage = m.get("usage") or {}
-        turn = Turn(ROLES[m["role"]], m.get("content") or "", key=key, started_at=_time(m.get("timestamp")))
-        turn.latency_ms, turn.model, turn.finish_reason = (
-            m.get("latency_ms"),
-            m.get("model"),
-            m.get("finish_reason"),
+
+def _source(names: Sequence[str]) -> str:
+    more = f" and {len(names) - NAMED_SOURCES:,} more" if len(names) > NAMED_SOURCES else ""
+    return ", ".join(names[:NAMED_SOURCES]).encode(errors="replace").decode() + more
+
+
+class _Import:
+    def __init__(self, db: Database, source: str, progress: Progress, *, is_feed: bool = False) -> None:
+        self._db, self._progress, self._is_feed = db, progress, is_feed
+        self._report = ImportReport(source, now())
+        self._earlier = ImportReport(source, now())  # its entry in the history, as this import found it
+        self._outcome = Outcome()
+
+    def run(self, files: Iterable[File]) -> ImportReport:
+        self._progress.begin("Importing")
+        batch: list[Span] = []
+        weight = 0
+        for name, records in files:
+            reader = FileReader(name)
+            self._report.files.append(reader.report)
+            for spans, size in reader.spans(records):
+                batch += spans
+                weight += size
+                self._progress.advance()
+                if weight >= BATCH_BYTES or len(batch) >= BATCH_SPANS:
+                    self._store(batch)
+                    batch, weight = [], 0
+        drop_needless_advice(self._report.files)
+        self._store(batch, is_last=True)
+        return self._report
+
+    def _store(self, batch: list[Span], is_last: bool = False) -> None:
+        report = self._report
+        report.rejected = sum(file.rejected for file in report.files)
+        if batch:
+            if not report.id:
+                self._earlier = imports.begin(self._db, report, is_feed=self._is_feed)
+                report.id = self._earlier.id
+            claim = (report.id,)
+            for span in batch:
+                span.arrived_in(claim)
+            report.finished = is_last and self._is_feed  # spares a feed's every request a transaction
+            take_in(self._db, batch, self._record)
+        if is_last and report.id and not (batch and self._is_feed):
+            report.finished = True
+            self._save()
+
+    def _record(self, outcome: Outcome, forgotten: int) -> None:
+        report, total = self._report, self._outcome
+        total.include(outcome)
+        report.added, report.updated, report.unchanged = map(
+            len, (total.added, total.updated, total.unchanged)
         )
-        turn.input_tokens, turn.output_tokens = usage.get("prompt_tokens"), usage.get("completion_tokens")
-        turn.failed = turn.error = bool(m.get("is_error")) or m.get("status") == "error"
-        if m.get("tool_calls"):
-            waiting = []
-        for index, call in enumerate(m.get("tool_calls") or ()):
-            args = call["function"]["arguments"]
-            try:
-                args = orjson.loads(args)
-            except ValueError:
-                pass
-            waiting.append((call.get("id"), ToolCall(call["function"]["name"], args, f"call-{key}-{index}")))
-            turn.tool_calls += (waiting[-1][1],)
-        if turn.role == "tool":
-            turn.failed = turn.error or reads_as_failure(turn.text)
-            turn.tool_name = m.get("name")
-            if waiting:
-                at = next((i for i, (given, _) in enumerate(waiting) if given == m.get("tool_call_id")), 0)
-                call = waiting.pop(at)[1]
-                turn.call_id, turn.tool_name = call.id, call.name
-        turns.append(turn)
-    times = [turn.started_at for turn in turns if turn.started_at]
-    started = _time(row.get("timestamp")) or min(times, default=None)
-    tools = [tool.get("function", tool) for tool in row.get("tools") or ()]
-    return Trajectory(
-        str(row["id"]),
-        turns,
-        started_at=started,
-        ended_at=max(times, default=started),
-        tags=row.get("tags") or [],
-        metadata=row.get("metadata") or {},
-        tool_definitions=[
-            ToolDefinition(t["name"], t.get("description", ""), t.get("parameters")) for t in tools
-        ],
-        feedback=[
-            Feedback(f["key"], f.get("score"), f.get("comment") or "") for f in row.get("feedback") or ()
-        ],
-    )
+        report.forgotten += forgotten
+        self._save()
+
+    def _save(self) -> None:
+        report, earlier = self._report, self._earlier
+        entry = replace(report, added=report.added + earlier.added, updated=report.updated + earlier.updated)
+        if self._is_feed:
+            entry.rejected += earlier.rejected
+        else:  # it repeats an import that was cut short, so it meets what that one stored
+            entry.unchanged = max(0, report.unchanged - earlier.added - earlier.updated)
+        imports.save(self._db, entry)

@@ -29,7 +29,11 @@ class ImportReport(Struct):
     updated: int = 0
     unchanged: int = 0
     rejected: int = 0
-    forgotten: int = 0  # records left out because their conversation was deleted
+    forgotten: int = 0  # conversations left out because they were deleted earlier
     files: list[FileReport] = []
     finished: bool = False
     undone: bool = False
+
+    @property
+    def state(self) -> str:
+        return "undone" if self.undone else "finished" if self.finished else "unfinished"

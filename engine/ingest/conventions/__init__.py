@@ -1,0 +1,1 @@
+"""The attribute names that OpenTelemetry instrumentations put on their spans."""

@@ -1,0 +1,140 @@
+"""Pieces that have the same conversation id: which are one conversation, and which only share the id."""
+
+import re
+from collections.abc import Sequence
+from datetime import timedelta
+
+from engine.ingest.spans import Message, Span, same_message, spoken, system_prompt
+from engine.ingest.stitching.pieces import Piece, history_after
+
+LONGEST_PAUSE = timedelta(minutes=30)
+CANDIDATES = 50
+
+_COUNTER = re.compile(r"(?:[^\W\d]+[-_ #]?){0,2}0*\d{1,3}|default|test")
+
+
+def is_counter(session: str) -> bool:
+    """Whether an unrelated export could well have the same id, as with "7" or "conv-7"."""
+    return len(session) < 24 and bool(_COUNTER.fullmatch(session))
+
+
+def joined_by_session(pieces: Sequence[Piece]) -> list[Piece]:
+    if len(pieces) == 1:
+        return list(pieces)
+    transcripts = _joined_transcripts([piece for piece in pieces if piece.spans[0].kind == "transcript"])
+    traces = [piece for piece in pieces if piece.spans[0].kind != "transcript"]
+    if traces and is_counter(traces[0].session):
+        traces = _joined_traces(traces)
+    else:
+        for piece in traces[1:]:
+            traces[0].absorb(piece)
+        traces = traces[:1]
+    kept = list(transcripts)
+    for piece in traces:
+        if home := next((known for known in transcripts if _tells_of(known.spans[0], piece)), None):
+            home.absorb(piece)
+        else:
+            kept.append(piece)
+    return kept
+
+
+def _joined_transcripts(pieces: list[Piece]) -> list[Piece]:
+    """One joins a longer one that it is the beginning of."""
+    by_opening: dict[str, list[Piece]] = {}
+    numbered: list[Piece] = []
+    absorbed = set()
+    for piece in sorted(
+        pieces, key=lambda piece: (-len(piece.spans[0].inputs), -len(piece.spans[0].inputs[-1].text))
+    ):
+        span = piece.spans[0]
+        alike = by_opening.setdefault(_opening(span.inputs), [])
+        home = next((known for known in alike if _begins(span, known.spans[0])), None)
+        if not home and span.places:
+            home = next((known for known in numbered[-CANDIDATES:] if _fits(span, known)), None)
+        if home:
+            home.absorb(piece)
+            absorbed.add(piece)
+        else:
+            alike.append(piece)
+            numbered += [piece] * bool(span.places)
+    return [piece for piece in pieces if piece not in absorbed]
+
+
+def _opening(messages: Sequence[Message]) -> str:
+    return next((message.text.strip() for message in messages if message.role == "human"), "")
+
+
+def _begins(short: Span, long: Span) -> bool:
+    start, whole = spoken(short.inputs), spoken(long.inputs)
+    if len(start) >= len(whole) and system_prompt(short.inputs) != system_prompt(long.inputs):
+        return False
+    if len(start) > len(whole) or not all(map(same_message, start[:-1], whole)):
+        return False
+    if not start or same_message(last := start[-1], later := whole[len(start) - 1]):
+        return True
+    was_being_written = last.role == later.role == "ai" and not last.calls and len(whole) > len(start)
+    return was_being_written and later.text.startswith(last.text)
+
+
+def _fits(rows: Span, piece: Piece) -> bool:
+    """Whether numbered or timed rows are more rows of that conversation."""
+    known = {place: m for span in piece.spans for place, m in zip(span.places, span.inputs, strict=False)}
+    mine = dict(zip(rows.places, rows.inputs, strict=True))
+    if shared := known.keys() & mine.keys():
+        return all(same_message(known[place], mine[place]) for place in shared)
+    earlier, later = sorted((known, mine), key=min)
+    if later[min(later)].role == "system":
+        return False
+    pause = timedelta(microseconds=min(later) - max(earlier))
+    return not is_counter(rows.session) or later[min(later)].role != "human" or pause <= LONGEST_PAUSE
+
+
+def _joined_traces(pieces: list[Piece]) -> list[Piece]:
+    """Under an id such as "1", a trace that starts afresh is a new conversation unless it follows on."""
+    chains: list[Piece] = []
+    last_calls: dict[Piece, Span] = {}
+    remembering: set[Piece] = set()  # their traces send the earlier ones' messages again
+    for piece in sorted(pieces, key=lambda piece: (piece.start, piece.spans[0].id)):
+        first, last = piece.ends() or (None, None)
+        recent = chains[: -CANDIDATES - 1 : -1]
+        home = next(iter(recent), None)
+        if first and last and home in last_calls:
+            sent = spoken(first.inputs)
+            if len(sent) > 1 or first.previous_response_id:
+                matching = [
+                    chain for chain in recent if chain in last_calls and _resends(sent, last_calls[chain])
+                ]
+                home = next(iter(matching), home)
+                remembering.update(matching[:1])
+            elif not _follows_on(piece, first, home, last_calls[home], home in remembering):
+                home = None
+        if home:
+            home.absorb(piece)
+        else:
+            chains.append(piece)
+        if last:
+            last_calls[home or piece] = last
+    return chains
+
+
+def _resends(sent: list[Message], call: Span) -> bool:
+    history = history_after(call)
+    replies = [message for message in sent if message.role == "ai"]
+    return (
+        bool(history and replies)
+        and same_message(replies[-1], history[-1])
+        and (len(sent) <= len(history) or _opening(sent) == _opening(history))
+    )
+
+
+def _follows_on(piece: Piece, first: Span, chain: Piece, last: Span, remembers: bool) -> bool:
+    if any(message.calls for message in last.outputs) or chain.start <= piece.start <= piece.end < chain.end:
+        return system_prompt(first.inputs) != system_prompt(last.inputs)  # a sub-agent, while a call waits
+    is_soon = timedelta(0) < piece.start - chain.end <= LONGEST_PAUSE
+    return is_soon and not remembers and system_prompt(first.inputs) == system_prompt(last.inputs)
+
+
+def _tells_of(transcript: Span, piece: Piece) -> bool:
+    ends = piece.ends()
+    said = {message.text.strip() for message in transcript.inputs if message.role == "human"}
+    return not ends or _opening(ends[0].inputs) in said

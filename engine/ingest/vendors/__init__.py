@@ -1,0 +1,1 @@
+"""One reader for each vendor's records, which it turns into spans."""
