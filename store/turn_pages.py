@@ -115,9 +115,10 @@ def find(db: Database, trajectory: int, text: str) -> list[int]:
     """Positions of the turns that hold this text, whatever its case."""
     return db.column(
         "SELECT position FROM turns WHERE trajectory = $1 AND (contains(lower(text), lower($2)) "
-        "OR contains(lower(thinking), lower($2)) OR contains(lower(tool_calls), lower(to_json($2)[2:-2]))) "
+        "OR contains(lower(thinking), lower($2)) OR contains(lower(array_to_string("
+        "(tool_calls ->> '$[*].name') || json_extract(tool_calls, '$[*].args')::VARCHAR[], ' ')), lower($3))) "
         "ORDER BY position",
-        [trajectory, text],
+        [trajectory, text, msgspec.json.encode(text).decode()[1:-1]],
     )
 
 

@@ -107,7 +107,9 @@ def _step_through(positions: Sequence[int], focus: int | None, noun: str, plural
     earlier = next((position for position in reversed(positions) if position < at), positions[-1])
     later = next((position for position in positions if position > at), positions[0])
     st.button("Previous", icon=":material/keyboard_arrow_up:", on_click=set_params, kwargs={"turn": earlier})
-    st.button("Next", icon=":material/keyboard_arrow_down:", on_click=set_params, kwargs={"turn": later})
+    st.button(
+        f"Next {noun}", icon=":material/keyboard_arrow_down:", on_click=set_params, kwargs={"turn": later}
+    )
 
 
 def _show_pager(place: str, turn_count: int, page: int) -> None:

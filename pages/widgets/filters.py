@@ -68,7 +68,8 @@ def url_filters() -> Filters:
             value = dict(pair.partition("=")[::2] for pair in texts)
         with suppress(ValidationError, OverflowError):
             value = getattr(Filters(**{name: value}), name)
-            if not isinstance(value, int | float) or 0 <= value <= LARGEST_NUMBER:
+            numbers = [one for one in (value if name == "keys" else [value]) if isinstance(one, int | float)]
+            if all(0 <= number <= LARGEST_NUMBER for number in numbers):
                 given[name] = as_utc(value) if isinstance(value, datetime) else value
     return Filters(**given)
 

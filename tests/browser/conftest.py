@@ -19,9 +19,18 @@ from tests.support.server import Server
 
 PATIENCE_MS = 60_000
 QUIET_MS = 300
+# Streamlit says "running" only once the server has answered, which on a busy machine can take a while.
+WATCH_SOCKET = """
+const send = WebSocket.prototype.send;
+WebSocket.prototype.send = function (message) {
+    window.unansweredSince = performance.now();
+    this.addEventListener('message', () => delete window.unansweredSince, {once: true});
+    send.call(this, message);
+};"""
 SETTLED = """quiet => {
     const app = document.querySelector('[data-testid="stApp"]');
     const busy = app?.dataset.testScriptState !== 'notRunning' || !document.querySelector('.ts-nav')
+        || performance.now() - window.unansweredSince < 10000
         || document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]');
     if (busy || !window.calmSince) window.calmSince = performance.now();
     return performance.now() - window.calmSince > quiet;
@@ -38,6 +47,7 @@ class App:
         self.main = page.get_by_test_id("stMain")
         self.sidebar = page.get_by_test_id("stSidebar")
         self.outside_requests = []
+        page.add_init_script(WATCH_SOCKET)
         page.set_default_timeout(PATIENCE_MS)
         page.context.route(lambda url: not url.removeprefix("blob:").startswith(server.url), self._refuse)
         # The server's content policy stops such a request before it is made, but the page still tried.
