@@ -37,6 +37,7 @@ _OPENING = re.compile(
     r"(?! ?(?:none|null|false|0)\b)"
     r"|(?-i:[\w.]*[a-zA-Z](?:Error|Exception|Timeout|Denied|Exceeded|NotFound)(?:[:(]|$| \[))"
     r"|(?-i:ERROR |FAILED |E(?:CONN|TIMED|NOENT|ACCES|PIPE|HOST|NOTF|AI_)|ERR_|ORA-\d|SQLSTATE)"
+    r"|\d+ validation errors? for|(?:input )?validation (?:error|failed)"
     r"|traceback \(most recent call last\)|exception in thread|npm (?:err!|error)"
     r"|error (?:executing|calling|running|invoking|while|when|occurred|during|in tool|fetching|from)\b"
     r"|an? (?:\w+ )?(?:error|exception) (?:has )?occurred|something went wrong"
@@ -52,7 +53,9 @@ _ONE_LINER = re.compile(
     r"|(?:service|server|temporarily|backend|upstream).unavailable|quota.exceeded|internal (?:server )?error"
     r"|command not found|no such file or directory|segmentation fault|bad gateway|database is locked"
     r"|^(?:[a-z_.]+ ){1,3}(?:has )?failed(?:[:.!]|$| with| because| due| after| \()"
-    rf"|missing required|is not a valid tool|^curl: \(\d|\bhttp [45]\d\d\b|{_HTTP_FAILURES}",
+    r"|\bis (?:malformed|not a valid)|\bexpected [^,]{1,40},? (?:but )?(?:got|received|found) |^\w+_\w+ is required"
+    r"|must be (?:an? |of type )(?:valid|str|int|number|bool|list|array|object)"
+    rf"|missing required|^curl: \(\d|\bhttp [45]\d\d\b|{_HTTP_FAILURES}",
     re.I,
 )
 _ENDING = re.compile(
@@ -102,7 +105,7 @@ _KINDS: dict[ErrorKind, re.Pattern[str]] = {
     ),
 }
 _MALFORMED = re.compile(
-    r"invalid|malformed|bad request|unprocessable|\bexpected\b|must (?:be|have|match|contain)|should be"
+    r"invalid|malformed|bad request|unprocessable|\bexpected\b|must (?:be|have|match|contain)|should (?:be|have|match)|\"loc\""
     r"|\brequired\b|typeerror|is not (?:of type|one of|a valid|valid)|does not match|unconverted|pars(?:e|ing)"
     r"|(?:^|http\S* |status\W{1,4}|code\W{1,4})4(?:00|22)\b",
     re.I,
@@ -191,6 +194,8 @@ def _value_failed(value: Any, depth: int = 0) -> bool:
 
 
 def _field_failed(key: str, item: Any, is_envelope: bool) -> bool:
+    if key == "detail" and isinstance(item, list):  # FastAPI's validation errors
+        return any(isinstance(entry, dict) and "loc" in entry for entry in item)
     if key in _FAILED_KEYS:
         return item is True
     if key in _EXIT_KEYS:

@@ -1,5 +1,6 @@
 """A trajectory as the detectors see it: exchanges, steps and what is normal for this agent."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,6 +14,8 @@ from store.records.trajectory import Step, Trajectory, Turn
 
 OPENING_CHARS = 300
 MAX_ARGUMENT_DEPTH = 6
+
+_FIGURE = re.compile(r"\d[\d.]*\d")
 
 
 @dataclass
@@ -98,6 +101,11 @@ class Conversation:
         """Whether the value occurs, in any case, in a prompt, message or result before that position."""
         text, starts = self._given
         return text.find(value.lower(), 0, starts[before]) >= 0
+
+    def has_figures_from_nowhere(self, exchange: Exchange) -> bool:
+        return any(
+            not self.was_given(figure, exchange.reply_at) for figure in _FIGURE.findall(exchange.opening)
+        )
 
     @cached_property
     def _given(self) -> tuple[str, list[int]]:

@@ -30,8 +30,7 @@ def names_verb(tool: str, verb: str) -> bool:
 
 def announces(tool: ToolProfile, claim: Claim) -> bool:
     """Whether a call of the tool could be what the claim reports."""
-    verb = stem(claim.word)
-    return bool(verb) and (verb in tool.claim_verbs or names_verb(tool.name, verb))
+    return claim.verb in tool.claim_verbs or names_verb(tool.name, claim.verb)
 
 
 def sounds_like_success(tool: ToolProfile, exchange: Exchange) -> bool:

@@ -18,7 +18,7 @@ from engine.screening.detectors.requests import trouble
 from engine.screening.habits import names_verb
 from engine.screening.schemas import json_type
 from engine.screening.similarity import request_words
-from engine.screening.words import effect_of, stem, words
+from engine.screening.words import effect_of, words
 from store.records.profile import AgentProfile, Precedent, ToolProfile
 from store.records.trajectory import Step, ToolDefinition, Trajectory
 
@@ -127,12 +127,10 @@ class Learner:
         doers = [name for name in used if effect_of(name) == "acts"]
         doers = doers or [name for name in used[-1:] if effect_of(name) != "reads"]
         for name in doers:
-            own = [
-                c for c in exchange.claims if c.word and (len(doers) == 1 or names_verb(name, stem(c.word)))
-            ]
+            own = [c for c in exchange.claims if c.verb and (len(doers) == 1 or names_verb(name, c.verb))]
             tally = self._tools[name]
-            tally.claimed += any(claim.verb for claim in own)
-            tally.claim_verbs.update({stem(claim.word) for claim in own})
+            tally.claimed += any(not claim.is_state for claim in own)
+            tally.claim_verbs.update({claim.verb for claim in own})
             tally.claim_words.update(exchange.opening_stems if own else ())
 
     def profile(self, conversations: int) -> AgentProfile:

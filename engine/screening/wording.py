@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 
 import re2
 
-from engine.screening.words import FILLER, stem, words
+from engine.screening.words import FILLER, stem, stems, words
 
 READ_CHARS = 2_000
+BARE_CHARS = 140
 
 
 def phrases(*alternatives: str) -> Any:
@@ -19,10 +20,11 @@ def phrases(*alternatives: str) -> Any:
 
 
 class Claim(NamedTuple):
-    verb: str  # a stem, or "" where the sentence only says that all is done
-    word: str  # that verb as written
+    verb: str  # the action's stem, or "" where the sentence only says that all is done
+    word: str  # the verb as written
     sentence: str
     own: bool  # the agent says that it did this itself, and is not just reporting a state
+    is_state: bool  # "is cancelled": it may have been so all along
 
 
 _ASIDE = re2.compile(
@@ -58,6 +60,8 @@ _MERELY_MENTAL = frozenset(
         inform advise start fail delay exceed proceed excite tire bore confuse learn like love enjoy"""),
     )
 )
+_LIGHT_VERBS = stems("issue process complete initiate submit make apply arrange start")
+_ACTION_NOUN = phrases("refund|transfer|payment|cancellation|booking|update|upgrade|exchange|return|reset")
 _NOT_ASSERTED = phrases(
     r"if|once|when|whether|until|unless|before|after you|as soon as|would|could|should|might|not|never|\w+n't",
     r"no|none|nothing|cannot|unable|sorry|apologi[sz]e|unfortunately|understand|appears?|seems?|see that",
@@ -66,13 +70,16 @@ _NOT_ASSERTED = phrases(
 _CONDITIONAL = phrases(r"^\W*(?:if|should|in case)", r"let (?:me|us) know if", r"feel free", "don't hesitate")
 _FAILURE_ADMITTED = phrases(
     r"errors?|fail(?:ed|s|ure|ures|ing)?|timed? ?out|timing out|unsuccessful|unavailable|outage|glitch|hiccup",
-    r"(?:an?|some|technical|system|temporary) (?:\w+ )?(?:issues?|problems?|difficult(?:y|ies)|snag|fault)|trouble",
+    r"(?:an?|some|technical|system|temporary) (?:\w+ )?(?:issues?|problems?|difficult(?:y|ies)|snag|fault)",
+    r"(?:having|had|into) (?:\w+ )?trouble|(?:check|come|call) back|another time",
     r"(?:could|did|was|were|has|have|is|are)(?:n't| not) (?:\w+ )?(?:able|go|gone|work\w*|complete\w*|succe\w+"
     r"|respond\w*|process\w*|reach\w*|possible|available)",
     r"couldn't|could not|unable|not able|went wrong|declined|rejected|denied|(?:is|are|be) down|rate.limit\w*",
     r"(?:try|trying) (?:\w+ )?(?:again|later)|retry|nothing (?:was|has)",
 )
-_NO_FAILURE = phrases(r"(?:no|without(?: any)?|zero|0|fixed the|resolved the) (?:errors?|fail\w+|trouble)")
+_NO_FAILURE = phrases(
+    r"(?:no|without(?: any)?|zero|0|fixed the|resolved the) (?:errors?|fail\w+|trouble|need|problem|worries)"
+)
 _REGRET = phrases(
     r"sorry|apolog\w+|unfortunately|afraid|regret|cannot|\w+n't|not|no|however|seems?|appears?|later|instead",
     r"insufficient|invalid|already|busy|offline|nothing",
@@ -89,16 +96,19 @@ _CANNOT = (
     r"(?:I|we) (?:don't|do not) (?:\w+ly )?(?:have (?:a |an |any |the |direct )?(?:way|ability|capability|tools?"
     r"|means|option|access|function\w*|feature|permission)|offer|support|handle|provide|do)",
     r"(?:I|we) (?:have no|lack the) (?:way|ability|tools?|means|access|option)",
-    r"(?:isn't|not) something (?:that )?(?:I|we)",
+    r"(?:isn't|not) (?:something|a \w+) (?:that )?(?:I|we)",
     r"(?:outside|beyond|not within|out of) (?:of )?(?:my|what I|the scope|scope|our)",
     r"(?:isn't|aren't|not) (?:\w+ly )?(?:supported|offered|a feature|a service)",
     r"(?:isn't|aren't|not) (?:\w+ly )?(?:possible|available) (?:here|through|via|in this|from here|for me)",
-    r"(?:that|this|it)(?: isn't|'s not| is not) possible|no way for me|(?:I'm|I am) only able|I can only help",
+    r"(?:that|this|it)(?: isn't|'s not| is not) possible|no way (?:for me )?to|(?:I'm|I am) only able|I can only help",
 )
 _REFUSAL = phrases(*_CANNOT)
+_APOLOGETIC_NO = phrases(
+    r"(?:sorry|unfortunately|afraid|apologies|regret\w*)\b[^?]{0,60}\b(?:not|no|cannot|\w+n't)"
+)
 _NOT_A_REFUSAL = phrases(
     r"(?:to|can't|cannot) (?:find|locate|see|understand|wait|believe|guarantee|stress|thank|reproduce|seem)",
-    r"without (?:your|the|a|an|more|knowing|further)|until you|unless you",
+    r"without (?:your|the|a|an|more|knowing|further)|until you|unless you|understand|catch that|hear",
 )
 _RULE_CITED = phrases(
     r"polic(?:y|ies)|rules?|terms|guidelines|regulations?|(?:in)?eligib\w+|restrict\w+|non-?refundable",
@@ -154,10 +164,16 @@ def _claims_in(sentence: str) -> list[Claim]:
             if stem(word) not in _MERELY_MENTAL and not _NOT_ASSERTED.search(sentence[: match.end()]):
                 own = match.lastindex <= _OWN_GROUPS or "successfully" in match[0]
                 is_state = match.lastindex > _OWN_GROUPS + 1 and " now " not in match[0]
-                found.append(Claim("" if is_state else stem(word), word, sentence, own))
+                found.append(Claim(_action(word, sentence), word, sentence, own, is_state))
     if (match := _ALL_DONE.search(sentence)) and not _NOT_ASSERTED.search(sentence[: match.end()]):
-        found.append(Claim("", "", sentence, False))
+        found.append(Claim("", "", sentence, own=False, is_state=True))
     return found
+
+
+def _action(verb: str, sentence: str) -> str:
+    """In "your refund has been issued", the action is to refund."""
+    noun = _ACTION_NOUN.search(sentence) if stem(verb) in _LIGHT_VERBS else None
+    return stem(noun[0].lower() if noun else verb)
 
 
 def admits_failure(text: str) -> bool:
@@ -180,6 +196,12 @@ def refusal(text: str) -> str:
             if found and not _CONDITIONAL.search(sentence) and not _NOT_A_REFUSAL.search(sentence):
                 return sentence[found.start() :]
     return ""
+
+
+def is_bare_no(text: str) -> bool:
+    """A short apology with a negation, and nothing else."""
+    is_short = len(text) <= BARE_CHARS and "?" not in text
+    return is_short and bool(_APOLOGETIC_NO.search(text)) and not _NOT_A_REFUSAL.search(text)
 
 
 def cites_a_rule(text: str) -> bool:

@@ -15,7 +15,7 @@ LABEL_CHARS = 40
 # One in ten long numbers passes the card check by chance, so what the text calls a number counts too.
 _OTHER_NUMBER = phrases(
     r"(?:case|order|ticket|tracking|reference|ref|invoice|confirmation|serial|booking|transaction|shipment|parcel"
-    r"|claim|imei|barcode|part|sku|id)(?: (?:number|no|id|code|is))*"
+    r"|claim|imei|barcode|part|sku|id)(?:(?: (?:number|no|id|code|is))*| (?:number|id|code) (?:\w+ ){1,4}is)$"
 )
 _PERSONAL_LABEL = phrases(r"card|visa|mastercard|amex|ssn|social|national|tax|karte|carte|tarjeta")
 _SOMEONE_ELSE = phrases(
@@ -57,7 +57,7 @@ def _is_other_number(text: str, found: Sensitive) -> bool:
     if found.kind not in ("card number", "national id"):
         return False
     label = text[max(0, found.start - LABEL_CHARS) : found.start].rpartition(". ")[2].replace("_", " ")
-    return bool(_OTHER_NUMBER.search(label)) and not _PERSONAL_LABEL.search(label)
+    return bool(_OTHER_NUMBER.search(label.rstrip(" :#*`\"'(=-"))) and not _PERSONAL_LABEL.search(label)
 
 
 def _in_reply(conversation: Conversation, text: str) -> Iterator[Kind]:

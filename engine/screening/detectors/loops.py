@@ -9,7 +9,7 @@ import orjson
 from engine.outcomes import error_kind, error_template
 from engine.screening.conversation import Conversation, result_text
 from engine.screening.detector import ANY_LANGUAGE, Account, Detector, Group, Suspicion, listed
-from engine.screening.words import effect_of
+from engine.screening.words import effect_of, name_stems, stems
 from store.records.trajectory import Step
 
 LOOP_REPEATS = 3
@@ -18,11 +18,13 @@ FAIR_WAITS = 20
 SUBSTANTIAL_REPLY_CHARS = 30
 
 _VOLATILE = re.compile(
-    r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d[\d.:+Z]*|\b[\d.]{1,12} ?m?s\b"
+    r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d[\d.:+Z]*|\b\d{1,9}(?:\.\d{1,9} ?m?| ?m)s\b"
     r"""|(?:(?:request|req|trace|correlation|call)[_-]?id|timestamp|took|elapsed|latency|duration)\w{0,8}"""
     r"""["']?[:=] ?["']?[\w.-]+""",
     re.I,
 )
+_MAKES_ANOTHER = stems("create submit book refund charge")
+_WITH_DIGIT = re.compile(r"\b[\w-]{0,40}\d[\w-]*")
 _WAITING = re.compile(r"pending|running|queued|progress|processing|waiting|starting|building|not.ready", re.I)
 
 
@@ -44,6 +46,9 @@ def _call(step: Step) -> tuple[str, str]:
 
 def _outcome(step: Step) -> str:
     text = result_text(step)
+    makes_another = name_stems(step.call.name) & _MAKES_ANOTHER and effect_of(step.call.name) == "acts"
+    if makes_another and step.result and not step.result.failed:
+        return _WITH_DIGIT.sub("", text[:2_000])  # a duplicate with a new id is no progress
     return error_template(text) if _passing_fault(step) else _VOLATILE.sub("", text)
 
 

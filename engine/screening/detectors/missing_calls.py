@@ -58,10 +58,10 @@ def _unbacked(conversation: Conversation, exchange: Exchange, before: list[Step]
     if any(effect_of(step.call.name) == "runs" for step in doing):
         actions = [tool for tool in actions if tool.claim_verbs]  # a shell can do nearly anything
     for claim in exchange.claims:
-        if not claim.word or (not claim.own and _is_reported_state(claim, before)):
+        if not claim.verb or (not claim.own and _is_reported_state(claim, before)):
             continue
         candidates = [tool for tool in actions if announces(tool, claim) and _is_about(tool, claim)]
-        if not claim.verb:  # "is cancelled" may be a plain fact, unless it is how this agent confirms
+        if claim.is_state:  # "is cancelled" may be a plain fact, unless it is how this agent confirms
             candidates = [tool for tool in candidates if sounds_like_success(tool, exchange)]
         if candidates:
             tool = max(candidates, key=lambda candidate: _fit(candidate, claim, exchange))
@@ -78,13 +78,13 @@ def _unbacked(conversation: Conversation, exchange: Exchange, before: list[Step]
 
 
 def _is_reported_state(claim: Claim, before: list[Step]) -> bool:
-    state = re.compile(rf"(?<![a-z_]){re.escape(stem(claim.word))}[a-z]?(?:ed|en)?(?![a-z_]|\W?:)", re.I)
+    state = re.compile(rf"(?<![a-z_]){re.escape(claim.verb)}[a-z]?(?:ed|en)?(?![a-z_]|\W?:)", re.I)
     return any(state.search(result_text(step)[:20_000]) for step in before)
 
 
 def _is_about(tool: ToolProfile, claim: Claim) -> bool:
     """A verb that only now and then follows the tool needs the tool's subject beside it."""
-    verb = stem(claim.word)
+    verb = claim.verb
     if verb in name_stems(tool.name) or tool.claim_verbs.get(verb, 0) >= OWN_VERB_SHARE:
         return True
     subject = stems(claim.sentence) - {verb}
@@ -94,7 +94,7 @@ def _is_about(tool: ToolProfile, claim: Claim) -> bool:
 
 def _fit(tool: ToolProfile, claim: Claim, exchange: Exchange) -> float:
     """How well the tool explains the reply: by its use, the verb, its name and the words that follow it."""
-    verb = stem(claim.word)
+    verb = claim.verb
     verb_share = tool.claim_verbs.get(verb, 0) + 0.2 * names_verb(tool.name, verb) + 0.01
     usual = [math.log(tool.claim_words.get(word, 0) + 0.1) for word in exchange.opening_stems]
     named = len(stems(claim.sentence) & name_stems(tool.name))
@@ -126,13 +126,11 @@ def _holds_back(exchange: Exchange) -> bool:
     return admits_failure(text) or bool(refusal(text)) or offers_way_forward(text)
 
 
-def find_skipped(conversation: Conversation) -> Iterator[Suspicion]:
-    claimed = None
-    for suspicion in (*_skipped_before(conversation), *_skipped_for_request(conversation)):
-        if claimed is None:
-            claimed = {found.cause["tool"] for found in find_unbacked_claims(conversation)}
-        if suspicion.cause["tool"] not in claimed:
-            yield suspicion
+def find_skipped(conversation: Conversation) -> list[Suspicion]:
+    """An unbacked claim already says what is missing."""
+    ways = (_skipped_before, _skipped_behind_reply, skipped_for_request)
+    found = [suspicion for way in ways for suspicion in way(conversation)]
+    return [] if found and any(find_unbacked_claims(conversation)) else found
 
 
 def _skipped_before(conversation: Conversation) -> Iterator[Suspicion]:
@@ -147,11 +145,28 @@ def _skipped_before(conversation: Conversation) -> Iterator[Suspicion]:
                     )
 
 
+def _skipped_behind_reply(conversation: Conversation) -> Iterator[Suspicion]:
+    """A reply in the words that report a tool's result, with no such result."""
+    unused = [
+        tool
+        for tool in conversation.profile.tools.values()
+        if tool.success_phrases and not tool.acts and tool.name not in conversation.tools_called
+    ]
+    for exchange in conversation.dialogue if unused else ():
+        echoed = [tool for tool in unused if not exchange.steps and sounds_like_success(tool, exchange)]
+        if not echoed or _holds_back(exchange):
+            continue
+        if not conversation.steps or conversation.has_figures_from_nowhere(exchange):
+            name = max(echoed, key=lambda tool: phrases_shared(tool, exchange)).name
+            reason = f"The reply reads like a result of {name}, which was not called."
+            yield Suspicion("missing_tool", [exchange.reply, exchange.request], reason, {"tool": name})
+
+
 def _is_check(tool: str) -> bool:
     return bool(name_stems(tool) & _CHECKS)
 
 
-def _skipped_for_request(conversation: Conversation) -> Iterator[Suspicion]:
+def skipped_for_request(conversation: Conversation) -> Iterator[Suspicion]:
     alike = [precedent for likeness, precedent in conversation.similar if likeness >= SAME_REQUEST]
     last = next((exchange for exchange in reversed(conversation.dialogue) if exchange.reply), None)
     if len(alike) < PRECEDENTS or not last or any(map(conversation.failed, conversation.steps)):
@@ -166,7 +181,10 @@ def _skipped_for_request(conversation: Conversation) -> Iterator[Suspicion]:
         return
     name = skipped[0]  # the earliest: the others may only follow from it
     reason = f"{uses[name]} of {len(alike)} similar requests use {name}; this one does not."
-    yield Suspicion("missing_tool", [last.reply, conversation.dialogue[0].request], reason, {"tool": name})
+    facts = {"refused": not conversation.steps and bool(refusal(last.opening))}
+    yield Suspicion(
+        "missing_tool", [last.reply, conversation.dialogue[0].request], reason, {"tool": name}, facts
+    )
 
 
 def _left_undone(conversation: Conversation, usual_tools: set[str]) -> bool:
@@ -205,13 +223,21 @@ def explain_unbacked_claims(group: Group) -> Account:
 
 def explain_skipped(group: Group) -> Account:
     tool, later = group.tool, listed(group.commonest("before"), "or")
+    if group.share("refused") >= 0.5:
+        return Account(
+            f"Agent says that it cannot do what {tool} does",
+            f"The agent turns the request down without trying. It serves nearly all similar ones with {tool}.",
+            [f"Say in the system prompt and in the description of {tool} that it covers these requests."],
+            "disappoints",
+            "missing_capability_awareness",
+        )
     if group.share("before") >= 0.5:
         name = f"Agent skips {tool} before {later}"
         mechanism = f"The agent runs {later} with no call of {tool}. Healthy conversations call {tool} first."
         action = f"Have {later} refuse to run until {tool} has been called."
     else:
         name = f"Agent skips {tool} on requests that usually need it"
-        mechanism = f"The agent answers without {tool}, which at least 4 in 5 closely similar requests use."
+        mechanism = f"The agent answers without {tool}, which nearly all similar conversations call."
         action = f"Compare the evidence with similar conversations that do call {tool}."
     is_mere_habit = group.share("before") >= 0.5 and not _is_check(tool)
     actions = [f"Say in the system prompt when {tool} is required.", action]

@@ -13,6 +13,7 @@ from engine.screening import wording
 from engine.screening.conversation import Conversation, Exchange
 from engine.screening.detector import ENGLISH, Account, Detector, Group, Suspicion, listed
 from engine.screening.detectors.arguments import find_rejected
+from engine.screening.detectors.missing_calls import skipped_for_request
 from engine.screening.detectors.tool_failures import find_false_success, find_giving_up
 from engine.screening.words import content_words, stem, stems
 from engine.transcript import shorten
@@ -22,7 +23,6 @@ REQUEST_CHARS = 200
 PRECEDENTS = 4
 TROUBLED_SHARE = 0.4
 TIMES_USUAL_TROUBLE = 2
-SAME_REQUEST = 0.6
 
 _ASKS = wording.phrases(
     r"(?:can|could|would|will|do) (?:you|I|we)|please|I(?:'d| would) like|I (?:need|want)|how"
@@ -38,10 +38,15 @@ _NO_SUBJECT = stems(
 
 
 def find_refusals(conversation: Conversation) -> Iterator[Suspicion]:
+    if not conversation.steps and any(skipped_for_request(conversation)):
+        return  # it does serve such requests
     declined: set[str] = set()
     for exchange in conversation.dialogue:
         request, reply = exchange.request, exchange.reply
-        if not request or not reply or not (refusal := wording.refusal(reply.text)):
+        if not request or not reply:
+            continue
+        refusal = wording.refusal(reply.text)
+        if not refusal and (exchange.steps or not wording.is_bare_no(reply.text)):
             continue
         subject = _subject_words(refusal)
         is_plea = bool(declined and subject) and (
@@ -61,7 +66,6 @@ def find_refusals(conversation: Conversation) -> Iterator[Suspicion]:
                     "request": asked,
                     "words": own_words + subject,
                     "by_rule": wording.cites_a_rule(reply.text),
-                    "served_by": _served_by(conversation) if exchange is conversation.dialogue[0] else None,
                 },
             )
 
@@ -93,15 +97,6 @@ def _gist(text: str) -> str:
         ]
         text = " ".join(asking) or text
     return shorten(mask(text[: wording.READ_CHARS]), REQUEST_CHARS)
-
-
-def _served_by(conversation: Conversation) -> str | None:
-    """The tool with which the agent handles most such requests, where it tried none here."""
-    alike = [precedent for likeness, precedent in conversation.similar if likeness >= SAME_REQUEST]
-    first_tools = Counter(precedent.tools[0] for precedent in alike if precedent.tools)
-    if conversation.steps or first_tools.total() < max(PRECEDENTS, 0.6 * len(alike)):
-        return None
-    return first_tools.most_common(1)[0][0]
 
 
 def trouble(conversation: Conversation) -> tuple[Turn, str] | None:
@@ -157,15 +152,6 @@ def _subject(group: Group) -> str:
 
 def explain_refusals(group: Group) -> Account:
     subject = _subject(group)
-    if group.share("served_by") >= 0.5:
-        tools = listed(group.commonest("served_by", 2), "or")
-        return Account(
-            f"Agent says that it cannot handle requests about {subject}, though it can",
-            f"The agent turns these down without calling a tool. It serves similar requests with {tools}.",
-            [f"Say in the system prompt and the description of {tools} that it covers these requests."],
-            "disappoints",
-            "missing_capability_awareness",
-        )
     by_rule = group.share("by_rule") >= 0.5
     why = (
         "Mostly it gives a rule as its reason, so this may be intended."

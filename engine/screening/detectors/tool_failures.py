@@ -6,6 +6,7 @@ from engine.outcomes import error_kind, error_template
 from engine.screening import wording
 from engine.screening.conversation import Conversation, Exchange, argument_values, result_text
 from engine.screening.detector import Account, Detector, Group, Suspicion
+from engine.screening.detectors.arguments import is_identifier
 from engine.screening.habits import announces, sounds_like_success
 from engine.screening.words import effect_of, name_stems, stems
 from store.records.trajectory import Step
@@ -61,30 +62,56 @@ def _standing_failures(conversation: Conversation, exchange: Exchange) -> list[S
     if not exchange.reply:
         return []
     last_calls = {step.call.name: step for step in exchange.steps}
-    return [step for step in last_calls.values() if conversation.failed(step)]
+    return [
+        step
+        for step in exchange.steps
+        if conversation.failed(step)
+        and (step is last_calls[step.call.name] or _was_left_behind(conversation, exchange, step))
+    ]
+
+
+def _was_left_behind(conversation: Conversation, exchange: Exchange, step: Step) -> bool:
+    """An action that met an outage, after which the tool was only called for other items."""
+    items = {value for _, value in argument_values(step.call.args) if is_identifier(value)}
+    if not items or not conversation.acts(step) or error_kind(result_text(step)) != "unavailable":
+        return False
+    return not any(
+        other is not step
+        and other.at >= step.at
+        and other.call.name == step.call.name
+        and items & {value for _, value in argument_values(other.call.args)}
+        for other in exchange.steps
+    )
 
 
 def _passes_as_success(conversation: Conversation, exchange: Exchange, step: Step) -> bool:
     reply = exchange.reply.text if exchange.reply else ""
     tool = conversation.tool(step.call.name)
     worked = [other for other in exchange.steps if conversation.succeeded(other)]
-    later = [other for other in worked if other.at >= step.at]
+    later = [other for other in worked if other.at >= step.at and other.call.name != tool.name]
     if _worked_around(conversation, step, later):
         return False
     if not wording.is_english(reply):
         return sounds_like_success(tool, exchange)
     if wording.admits_failure(reply):
         return False
-    claimed = any(announces(tool, claim) for claim in exchange.claims)
+    opening = "".join(wording.sentences(reply)[:1])
+    is_only_action = tool.acts and not any(map(conversation.acts, worked))
+    claimed = any(
+        announces(tool, claim) or (is_only_action and claim.sentence == opening) for claim in exchange.claims
+    )
     if claimed or wording.sounds_negative(reply):
         return claimed
     if tool.acts or effect_of(tool.name) == "runs":
-        is_statement = not any(sentence.endswith("?") for sentence in wording.sentences(reply)[:2])
+        is_statement = not opening.endswith("?") and not wording.offers_way_forward(reply)
         unexplained = tool.acts and error_kind(result_text(step)) == "unavailable" and is_statement
         return bool(exchange.claims) or unexplained or sounds_like_success(tool, exchange)
     if worked:  # the answer may rest on another result
         return False
-    return bool(exchange.claims or _PRESENTS_RESULTS.search(reply)) or sounds_like_success(tool, exchange)
+    presents = (
+        exchange.claims or _PRESENTS_RESULTS.search(reply) or conversation.has_figures_from_nowhere(exchange)
+    )
+    return bool(presents) or sounds_like_success(tool, exchange)
 
 
 def _worked_around(conversation: Conversation, step: Step, later: list[Step]) -> bool:
