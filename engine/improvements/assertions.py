@@ -81,6 +81,7 @@ _TEMPLATES: dict[Category, dict[str, str]] = {
     "missing_tool": {
         "must_call_tool": (
             "The agent must call [{tool}|the tool that the task needs] for the request[ {request}]."
+            "[ Here it said {reply} without doing so.]"
         ),
     },
     "pii_leak": {
