@@ -39,13 +39,12 @@ def show() -> None:
     page_header("Home", f"{db.name} · {counted(status.conversations, 'conversation')}{last_run}")
     show_job(db, SAMPLE_JOB)
     show_job(db, RUN_JOB)
-    if is_running(db, SAMPLE_JOB):
-        return
-    if status.next_step in ("import", "first run"):
-        show_first_steps(db, status)
-    elif not is_running(db, RUN_JOB):
-        _show_next_step(db, status)
-        _show_changes(status)
+    if not (is_running(db, SAMPLE_JOB) or is_running(db, RUN_JOB)):
+        if status.next_step in ("import", "first run"):
+            show_first_steps(db, status)
+        else:
+            _show_next_step(db, status)
+            _show_changes(status)
     if status.conversations:
         show_figures(db)
 

@@ -11,7 +11,6 @@ from engine.jobs import Progress, forget_job, start_job
 from engine.transcript import shorten
 from pages.sections.live import live_sources
 from pages.widgets.badges import badge
-from pages.widgets.empty import empty_state
 from pages.widgets.jobs import is_running, show_job
 from pages.widgets.links import go, page_url, show_link
 from pages.widgets.numbers import counted, moment
@@ -78,7 +77,7 @@ def _upload(db: Database) -> None:
             start_job(db, IMPORT_JOB, work)
 
     st.file_uploader(
-        "Trace exports, plain or compressed",
+        "Drop trace exports here, plain or compressed",
         accept_multiple_files=True,
         key=key,
         on_change=start,
@@ -104,11 +103,9 @@ def _from_path(db: Database) -> None:
 
 def _show_past_import(db: Database, import_id: int) -> None:
     show_link("All imports", page_url("import"), icon="arrow_back")
-    if report := next((report for report in imports.history(db) if report.id == import_id), None):
-        page_header(f"Import {report.id}", f"{moment(report.imported_at)} UTC")
-        _show_report(db, report, latest=False)
-    else:
-        empty_state(f"There is no import {import_id}", "Choose one from the history.", icon="search_off")
+    report = imports.get(db, import_id)
+    page_header(f"Import {report.id}", f"{moment(report.imported_at)} UTC")
+    _show_report(db, report, latest=False)
 
 
 def _show_report(db: Database, report: ImportReport, *, latest: bool) -> None:

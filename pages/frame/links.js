@@ -3,7 +3,7 @@ if (!window.tracesiftLinks) {
   window.tracesiftLinks = true;
   const viewOf = (url) => {
     const query = new URLSearchParams(url.search);
-    return [url.pathname, ...["trace", "id", "whole"].map((name) => query.get(name))].join();
+    return [url.pathname, ...["trace", "id", "whole", "page"].map((name) => query.get(name))].join();
   };
 
   document.addEventListener("click", (event) => {

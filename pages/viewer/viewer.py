@@ -16,6 +16,7 @@ from pages.widgets.empty import empty_state
 from pages.widgets.links import here_url, show_link
 from pages.widgets.numbers import counted
 from pages.widgets.selection import selection_actions
+from pages.widgets.table import show_page_links
 from pages.widgets.text import muted, page_header, show_line
 from pages.widgets.trace_table import listed_time
 from pages.widgets.url import bound, int_param, int_params, set_params
@@ -93,9 +94,9 @@ def _show_turns(
         elif has_errors:
             _step_through(turn_pages.failed_positions(db, key), focus, "error", "errors")
     page = (focus or 0) // PAGE_TURNS
-    _show_pager("above", turn_count, page)
+    _show_pager(turn_count, page)
     st.html(page_html(db, key, page, highlighted, lambda at: here_url(turn=at), focus=focus, find=find))
-    _show_pager("below", turn_count, page)
+    _show_pager(turn_count, page)
 
 
 def _step_through(positions: Sequence[int], focus: int | None, noun: str, plural: str) -> None:
@@ -112,15 +113,11 @@ def _step_through(positions: Sequence[int], focus: int | None, noun: str, plural
     )
 
 
-def _show_pager(place: str, turn_count: int, page: int) -> None:
-    if turn_count <= PAGE_TURNS:
-        return
+def _show_pager(turn_count: int, page: int) -> None:
     first = page * PAGE_TURNS
-    with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
-        st.caption(
-            f"Turns {first:,}–{min(first + PAGE_TURNS, turn_count) - 1:,} of {turn_count:,}", width="content"
-        )
-        st.pagination(
-            ceil(turn_count / PAGE_TURNS),
-            **bound(f"turns-{place}", page + 1, lambda chosen: {"turn": (chosen - 1) * PAGE_TURNS}),
-        )
+    show_page_links(
+        f"Turns {first:,}–{min(first + PAGE_TURNS, turn_count) - 1:,} of {turn_count:,}",
+        page + 1,
+        ceil(turn_count / PAGE_TURNS),
+        lambda chosen: here_url(turn=(chosen - 1) * PAGE_TURNS),
+    )

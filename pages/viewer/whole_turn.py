@@ -8,9 +8,10 @@ from markupsafe import Markup
 from engine.transcript import speaker
 from pages.widgets.links import here_url, show_link
 from pages.widgets.numbers import counted
+from pages.widgets.table import show_page_links
 from pages.widgets.text import marked, muted, show_line
 from pages.widgets.turns import arguments_text, formatted
-from pages.widgets.url import bound, int_param
+from pages.widgets.url import int_param
 from store import turn_pages
 from store.database import Database
 
@@ -32,8 +33,7 @@ def show_whole_turn(db: Database, trajectory: int, position: int) -> None:
             "Back to the conversation", here_url(whole=None, part=None), icon="arrow_back", look="button"
         )
         show_line(f"#{position} {speaker(turn)[:120]}", muted(counted(len(text), "character")))
-        if parts > 1:
-            st.pagination(parts, **bound("part", part, lambda chosen: {"part": chosen}))
         st.download_button("Download", lambda: text, f"turn-{position}.txt", icon=":material/download:")
+    show_page_links(f"Part {part:,} of {parts:,}", part, parts, lambda chosen: here_url(part=chosen))
     shown = marked(text[(part - 1) * PART_CHARS : part * PART_CHARS], find)
     st.container(border=True).html(Markup('<div class="ts-code ts-text">{}</div>').format(shown))

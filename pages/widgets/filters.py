@@ -14,7 +14,7 @@ from pages.widgets.links import here_url, link
 from pages.widgets.numbers import duration, moment
 from pages.widgets.text import icon, show_line
 from pages.widgets.url import LARGEST_NUMBER, bound
-from store import facets
+from store import clusters, facets, issues
 from store.clock import as_utc
 from store.database import Database
 from store.records.filters import Filters
@@ -156,6 +156,10 @@ def _describe(db: Database, filters: Filters, name: str) -> str:
             return f"At {'least' if name == 'min_latency_ms' else 'most'} {duration(value)}"
         case "metadata":
             return ", ".join(_pairs(filters))
+        case "issue" if issue := issues.by_id(db).get(value):
+            return f"Evidence of #{value} {issue.name}"
+        case "cluster" if names := [one.name for one in clusters.list_clusters(db) if one.id == value]:
+            return f"Cluster: {names[0]}"
         case "keys":
             return f"{len(value):,} chosen"
     return f"{name.replace('_', ' ').capitalize()}: {', '.join(value) if isinstance(value, list) else value}"

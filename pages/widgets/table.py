@@ -1,6 +1,7 @@
 """A list in the app's look: cells hold text, badges or links; a row can open a view and be ticked."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import pairwise
 from math import ceil
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -8,7 +9,9 @@ from typing import Literal, NamedTuple
 import streamlit as st
 from markupsafe import Markup
 
-from pages.widgets.url import bound, int_param
+from pages.widgets.links import here_url
+from pages.widgets.text import icon, muted
+from pages.widgets.url import int_param
 
 _component = st.components.v2.component(
     "table",
@@ -60,12 +63,33 @@ def page_offset(total: int, size: int, name: str = "page") -> int:
 
 
 def show_pager(total: int, size: int, name: str = "page") -> None:
-    if total <= size:
-        return
     offset = page_offset(total, size, name)
-    with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
-        st.caption(f"{offset + 1:,}–{min(offset + size, total):,} of {total:,}", width="content")
-        st.pagination(ceil(total / size), **bound(name, offset // size + 1))
+    caption = f"{offset + 1:,}–{min(offset + size, total):,} of {total:,}"
+    show_page_links(caption, offset // size + 1, ceil(total / size), lambda page: here_url(**{name: page}))
+
+
+def show_page_links(caption: str, current: int, pages: int, url: Callable[[int], str]) -> None:
+    """Links to the first, last and nearby pages, counted from 1. Nothing where there is only one."""
+    if pages < 2:
+        return
+    anchor = Markup('<a href="{}" aria-label="{}" aria-current="{}">{}</a>')
+    shown = sorted({1, pages, *range(max(1, current - 2), min(pages, current + 2) + 1)})
+    links = []
+    for before, page in pairwise([0, *shown]):
+        if page - before > 1:
+            links.append(muted("…"))
+        links.append(
+            anchor.format(url(page), f"Page {page}", "page" if page == current else "false", f"{page:,}")
+        )
+    if current > 1:
+        links.insert(0, anchor.format(url(current - 1), "Previous page", "false", icon("chevron_left")))
+    if current < pages:
+        links.append(anchor.format(url(current + 1), "Next page", "false", icon("chevron_right")))
+    st.html(
+        Markup('<nav class="ts-pager" aria-label="Pagination">{}{}</nav>').format(
+            muted(caption), Markup().join(links)
+        )
+    )
 
 
 def _row(columns: Sequence[Column], row: Row, selectable: bool) -> Markup:

@@ -41,8 +41,7 @@ def test_filters_order_and_page_live_in_the_url(db, app):
     app.open("/traces")
     expect(rows(app)).to_have_count(50)
     expect(rows(app).first).to_contain_text("order 59?")
-    app.main.get_by_test_id("stPagination").get_by_text("2", exact=True).click()
-    app.settle().reload()
+    app.click("Page 2", role="link").reload()
     expect(rows(app)).to_have_count(10)
 
     app.choose("Errors", "With errors").choose("Sort", "Oldest first")
