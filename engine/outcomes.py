@@ -105,7 +105,8 @@ _KINDS: dict[ErrorKind, re.Pattern[str]] = {
     ),
 }
 _MALFORMED = re.compile(
-    r"invalid|malformed|bad request|unprocessable|\bexpected\b|must (?:be|have|match|contain)|should (?:be|have|match)|\"loc\""
+    r"invalid|malformed|bad request|unprocessable|\bexpected\b|must (?:be|have|match|contain)"
+    r"|should (?:be|have|match)|\"loc\""
     r"|\brequired\b|typeerror|is not (?:of type|one of|a valid|valid)|does not match|unconverted|pars(?:e|ing)"
     r"|(?:^|http\S* |status\W{1,4}|code\W{1,4})4(?:00|22)\b",
     re.I,

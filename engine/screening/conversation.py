@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from engine.outcomes import reads_as_turned_down
@@ -116,7 +116,8 @@ class Conversation:
         return "\n".join(texts), starts
 
     def tool(self, name: str) -> ToolProfile:
-        return self.profile.tools.get(name) or ToolProfile(name=name, acts=effect_of(name) == "acts")
+        known = self.profile.tools.get(name)
+        return known if known and known.sampled_calls else _by_name_alone(name)
 
     def acts(self, step: Step) -> bool:
         return self.tool(step.call.name).acts
@@ -135,6 +136,11 @@ class Conversation:
     @cached_property
     def _last_success(self) -> dict[str, int]:
         return {step.call.name: step.at for step in self.steps if self.succeeded(step)}
+
+
+@lru_cache(maxsize=5_000)
+def _by_name_alone(name: str) -> ToolProfile:
+    return ToolProfile(name=name, acts=effect_of(name) == "acts")
 
 
 def result_text(step: Step) -> str:

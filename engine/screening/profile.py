@@ -1,7 +1,7 @@
 """The agent's profile: learned from a bounded sample, and again only when the project has outgrown it."""
 
 from engine.jobs import Progress
-from engine.screening.learning import Learner
+from engine.screening.learning import ENOUGH_FOR_ORDER, Learner
 from store import profile as stored_profile
 from store import trajectories
 from store.database import Database
@@ -32,8 +32,7 @@ def _is_outgrown(db: Database, profile: AgentProfile) -> bool:
         return True
     # A tool that was new or rare then, and is in real use now.
     return any(
-        tool.conversations >= SAMPLE_PER_TOOL // 3
-        and tool.sampled_calls < min(tool.calls / 2, SAMPLE_PER_TOOL / 2)
+        tool.calls >= ENOUGH_FOR_ORDER and tool.calls_when_learned < min(tool.calls / 2, SAMPLE_PER_TOOL)
         for tool in profile.tools.values()
     )
 
@@ -48,4 +47,6 @@ def _learn(db: Database, progress: Progress) -> tuple[AgentProfile, list[int]]:
         progress.advance(len(batch))
     profile = learner.profile(trajectories.count(db))
     stored_profile.count_tool_use(db, profile)
+    for tool in profile.tools.values():
+        tool.calls_when_learned = tool.calls
     return profile, sample

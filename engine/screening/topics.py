@@ -61,20 +61,25 @@ class Topics:
 
     def _place(self, new: list[Member], learn: bool) -> None:
         sizes = Counter(member.topic for member in self._members)
-        settled = [member for member in self._members if sizes[member.topic] >= SETTLED or not learn]
+        settled = [member for member in self._members if sizes[member.topic] >= (SETTLED if learn else 2)]
         loose = [member for member in self._members if learn and sizes[member.topic] < SETTLED]
         loose = loose[-CLUSTERED_AT_ONCE:] + new
         vectors = self._vectors(settled + loose)
         names = np.array([member.topic for member in settled])
         topics = sorted(set(names.tolist()), key=lambda topic: (-sizes[topic], topic))
         centres = np.array([vectors[: len(settled)][names == topic].mean(axis=0) for topic in topics])
+        taken = set(topics)
         for rows in _clusters(vectors[len(settled) :]) if learn else [[row] for row in range(len(loose))]:
             cluster = [loose[row] for row in rows]
             likeness = centres @ vectors[len(settled) :][rows].mean(axis=0) if topics else np.zeros(1)
             if likeness.max() >= SAME_TOPIC:
                 topic = topics[int(likeness.argmax())]
+            elif learn:
+                kept = cluster[0].topic
+                topic = kept if kept and kept not in taken else _topic_id(cluster[0], taken)
+                taken.add(topic)
             else:
-                topic = _topic_id(cluster[0]) if learn else ""
+                topic = ""
             for member in cluster:
                 if member.topic != topic:
                     member.topic = topic
@@ -97,8 +102,8 @@ class Topics:
         return " ".join([word for word in said if stem(word) not in self._everyday] or said)
 
 
-def _topic_id(founder: Member) -> str:
-    return hashlib.sha256(f"{founder.trajectory} {founder.request}".encode()).hexdigest()[:8]
+def _topic_id(founder: Member, taken: set[str]) -> str:
+    return hashlib.sha256(f"{founder.trajectory} {founder.request} {len(taken)}".encode()).hexdigest()[:8]
 
 
 def _embedded(requests: list[str], subjects: list[str]) -> Vectors:

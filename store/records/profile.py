@@ -15,6 +15,7 @@ class ToolProfile(BaseModel):
     calls: int = 0  # in the whole project, as are the next two
     failures: int = 0
     conversations: int = 0
+    calls_when_learned: int = 0
     sampled_calls: int = 0  # what the rest was learned from
     usual_chars: int = 0  # the median size of a result
     usual_result: str = ""  # its shape, such as "a JSON object with id, status"

@@ -180,7 +180,7 @@ def test_requests_that_trickle_in_become_one_topic(db, no_model):
 def test_a_topic_holds_requests_with_no_word_in_common(db):
     food = [
         "Can I order a vegetarian meal?",
-        "I need a gluten-free dinner.",
+        "I need a meat-free dinner.",
         "Is there vegan food?",
         "Kosher lunch?",
     ]

@@ -13,7 +13,7 @@ from engine.screening import wording
 from engine.screening.conversation import Conversation, Exchange
 from engine.screening.detector import ENGLISH, Account, Detector, Group, Suspicion, listed
 from engine.screening.detectors.arguments import find_rejected
-from engine.screening.detectors.missing_calls import skipped_for_request
+from engine.screening.detectors.skipped import skipped_for_request
 from engine.screening.detectors.tool_failures import find_false_success, find_giving_up
 from engine.screening.words import content_words, stem, stems
 from engine.transcript import shorten
