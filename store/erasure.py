@@ -10,7 +10,7 @@ from store.database import Database, among
 # Every text column is searched for quotes, so that a new table is covered unasked. The exceptions are the
 # conversations themselves, and names and bookkeeping that no conversation's text flows into.
 NOT_DERIVED = {
-    *("trajectories", "turns", "feedback", "search_index"),
+    *("trajectories", "turns", "feedback", "ledger", "search_index"),
     *("counters", "migrations", "settings", "pulls", "watched_files", "watch_plan"),
     *("datasets", "dataset_entries.dataset", "queues", "queue_items.queue"),
 }

@@ -17,7 +17,7 @@ from starlette.responses import JSONResponse, Response
 from engine.projects import DEFAULT_PROJECT, open_project, project_path
 from store.errors import TracesiftError
 
-SIGNALS = ("/v1/traces", "/v1/logs")
+SIGNALS = TRACES, LOGS = ("/v1/traces", "/v1/logs")
 PROJECT_HEADER = "X-Tracesift-Project"
 PROTOBUF = "application/x-protobuf"
 JSON = "application/json"
@@ -83,7 +83,7 @@ def _store(request: Request, project: str, body: bytes, media_type: str) -> Resp
     if _encoding(request) == "gzip":
         body = _unzip(body)
     try:
-        export = read_export(request.url.path, body, is_json=media_type == JSON)
+        export = read_export(body, is_logs=request.scope["path"] == LOGS, is_json=media_type == JSON)
         reply = store_export(open_project(project, create=True), export)
     except BadExportError as error:
         raise HTTPException(400, str(error)) from error

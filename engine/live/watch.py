@@ -8,11 +8,14 @@ from pathlib import Path
 
 from filelock import Timeout
 
+from engine.ingest.containers.files import find_files
 from engine.ingest.importer import import_paths
+from engine.ingest.summary import problem_lines
 from engine.jobs import CancelledError, Progress
 from engine.live.langsmith_api import Credentials
 from engine.live.pull import PullReport, pull_langsmith
 from engine.live.webhook import Webhook, project_webhook, start_collecting, unsent_events
+from engine.projects import SUFFIX
 from engine.runs.run import run
 from store import pulls
 from store.clock import now
@@ -96,10 +99,12 @@ class Watch:
     def _import_changes(self, folder: Path, result: Round, progress: Progress) -> None:
         known = pulls.file_stamps(self.db)
         # Stamped before they are read, so that a file that grows meanwhile is read again.
-        changed = {path: stamp for path, stamp in _file_stamps(folder) if known.get(path) != stamp}
-        if changed:
-            result.count(import_paths(self.db, [Path(path) for path in changed], progress))
-            pulls.save_file_stamps(self.db, changed)
+        stamps = {path: _stamp(path) for path in _exports_in(folder)}
+        if changed := [path for path, stamp in stamps.items() if known.get(path.as_uri()) != stamp]:
+            result.count(report := import_paths(self.db, changed, progress))
+            pulls.save_file_stamps(self.db, {path.as_uri(): stamps[path] for path in changed})
+            for line in problem_lines(report):
+                progress.note(line)
 
     def _announce(self, webhook: Webhook, result: Round, progress: Progress) -> None:
         for action_id, event in unsent_events(self.db):
@@ -119,13 +124,19 @@ def _noting_errors(result: Round) -> Iterator[None]:
         result.errors.append(str(error))
 
 
-def _file_stamps(folder: Path) -> Iterator[tuple[str, str]]:
+def _exports_in(folder: Path) -> list[Path]:
     _require_folder(folder)
-    for path in sorted(folder.rglob("*")):
-        hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)
-        if path.is_file() and not hidden and path.suffix not in UNFINISHED_SUFFIXES:
-            status = path.stat()
-            yield str(path), f"{status.st_size} {status.st_mtime_ns}"
+    try:
+        found = find_files([folder.resolve()])
+    except TracesiftError:  # it is empty so far
+        return []
+    # Merely reading a project's file would drop this process's lock on it.
+    return [p for p in found if p.suffix not in UNFINISHED_SUFFIXES and SUFFIX not in p.suffixes]
+
+
+def _stamp(path: Path) -> str:
+    status = path.stat()
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_mode}"
 
 
 def _require_folder(folder: Path) -> None:

@@ -78,7 +78,7 @@ def restore_backup(
                     f"There is already a project named {db.name!r}. Restore under another name, or replace it."
                 )
             home().mkdir(mode=0o700, parents=True, exist_ok=True)
-            with no_long_work(db, progress), archive.open(PROJECT_MEMBER) as member:
+            with no_long_work(db, progress, "import", "pull"), archive.open(PROJECT_MEMBER) as member:
                 progress.begin("Checking and restoring the backup")
                 backup.copy_in(db, member, replace=replace)
     except ValidationError as error:

@@ -13,19 +13,20 @@ TRY_SECONDS = 0.2
 
 
 @contextmanager
-def no_long_work(db: Database, progress: Progress) -> Iterator[None]:
+def no_long_work(db: Database, progress: Progress, *others: str) -> Iterator[None]:
+    """`others` are further activities to keep out."""
     with ExitStack() as held:
-        while not _take_all(db, held):
+        while not _take_all(db, [*ACTIVITIES, *others], held):
             progress.note("Waiting for the work that is going on in this project to end.")
             progress.check()
         yield
 
 
-def _take_all(db: Database, held: ExitStack) -> bool:
+def _take_all(db: Database, activities: list[str], held: ExitStack) -> bool:
     """All or none, so that work which takes two of them in any order cannot deadlock with this."""
     try:
         with ExitStack() as taken:
-            for activity in ACTIVITIES:
+            for activity in activities:
                 taken.enter_context(db.exclusive(activity).acquire(timeout=TRY_SECONDS))
             held.push(taken.pop_all())
     except Timeout:

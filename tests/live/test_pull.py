@@ -17,6 +17,7 @@ from tests.support.paths import SHARED, needs_shared
 from tests.support.stand_in import HttpError, in_turn, rate_limited
 
 HOUR = timedelta(hours=1)
+FIRST, SECOND = "0-a7f3c9e1", "1-a7f3c9e1"  # the first threads that `add_runs` makes
 
 
 def pull(db, since=None):
@@ -30,7 +31,8 @@ def stored(db):
 def add_runs(langsmith, count, ago=HOUR):
     first = len(langsmith.runs)
     return [
-        langsmith.add_run(f"t{n}", f"Question {n}", "Answer", ago=ago) for n in range(first, first + count)
+        langsmith.add_run(f"{n}-a7f3c9e1", f"Question {n}", "Answer", ago=ago)
+        for n in range(first, first + count)
     ]
 
 
@@ -39,7 +41,7 @@ def test_the_command_pulls_every_page_of_every_age_with_feedback(tracesift, lang
     langsmith.add_feedback(runs[0], 0)
     (report,) = tracesift("pull", "langsmith", PROJECT)
     assert (report["runs"], report["feedback"], report["added"]) == (8, 1, 8)
-    assert [(entry.key, entry.score) for entry in stored(db)["t0"].feedback] == [("thumbs", 0)]
+    assert [(entry.key, entry.score) for entry in stored(db)[FIRST].feedback] == [("thumbs", 0)]
     assert langsmith.rejections == []
 
 
@@ -53,7 +55,7 @@ def test_a_later_pull_fetches_only_what_is_new_or_late(langsmith, db):
     assert pull(db).added == 1
     assert langsmith.served == [late["id"], langsmith.feedback[-1]["id"]]
     pull(db)
-    assert [len(stored(db)[name].feedback) for name in ("t0", "t1")] == [1, 1]
+    assert [len(stored(db)[name].feedback) for name in (FIRST, SECOND)] == [1, 1]
 
 
 def test_a_run_that_ends_long_after_it_was_pulled_is_fetched_again(langsmith, db):
@@ -97,11 +99,11 @@ def test_since_limits_the_first_pull_and_reaches_back_later(langsmith, db):
 def test_a_deleted_conversation_is_not_brought_back(langsmith, db):
     runs = add_runs(langsmith, 2)
     pull(db)
-    delete_conversations(db, [stored(db)["t0"].key], Progress())
-    langsmith.add_run("t0", "And another thing", "Answer", ago=timedelta(seconds=1))
+    delete_conversations(db, [stored(db)[FIRST].key], Progress())
+    langsmith.add_run(FIRST, "And another thing", "Answer", ago=timedelta(seconds=1))
     langsmith.add_feedback(runs[0], 0)
     pull(db, now() - 2 * HOUR)
-    assert list(stored(db)) == ["t1"]
+    assert list(stored(db)) == [SECOND]
 
 
 def test_failures_are_one_line_that_names_the_cause(tracesift, langsmith, monkeypatch):
@@ -119,6 +121,7 @@ def test_the_environments_key_is_never_sent_to_a_typed_address(langsmith, db):
 def test_a_pull_gives_what_an_import_of_the_same_runs_gives(tracesift, langsmith):
     path = SHARED / "formats/sdk/langsmith-langgraph/runs.query.jsonl"
     langsmith.runs, langsmith.page_size = list(map(json.loads, path.read_text().splitlines())), 20
+    langsmith.feedback = list(map(json.loads, path.with_name("feedback.jsonl").read_text().splitlines()))
     tracesift("pull", "langsmith", PROJECT, "--since", "2026-12-31")
-    tracesift("import", path, "--project", "imported")
+    tracesift("import", path, path.with_name("feedback.jsonl"), "--project", "imported")
     assert tracesift("traces", "export") == tracesift("traces", "export", "--project", "imported") != []

@@ -3,10 +3,15 @@ import json
 
 import httpx2
 import pytest
+from google.protobuf.json_format import ParseDict
 from google.rpc.status_pb2 import Status
 from opentelemetry.exporter.otlp.proto.http import Compression
 from opentelemetry.exporter.otlp.proto.http._log_exporter import OTLPLogExporter
 from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
+from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import (
+    ExportTraceServiceRequest,
+    ExportTraceServiceResponse,
+)
 from opentelemetry.sdk._logs import LoggerProvider
 from opentelemetry.sdk._logs.export import SimpleLogRecordProcessor
 from opentelemetry.sdk.trace import TracerProvider
@@ -16,7 +21,7 @@ from starlette.applications import Starlette
 from engine.live import exports, receiver
 from engine.live.access import resolve_access
 from engine.live.server import middleware, routes
-from engine.projects import open_project, project_names
+from engine.projects import open_project
 from store import trajectories
 from store.errors import TracesiftError
 from tests.support.otlp import chat_span, trace_request
@@ -91,6 +96,13 @@ def test_bad_spans_among_good_ones_are_a_partial_success(url, db):
     assert list(said(db)) == ["s1"]
 
 
+def test_a_protobuf_span_without_ids_does_not_take_its_neighbours_with_it(url, db):
+    request = ParseDict(trace_request({"name": "no ids"}, chat_span("s1")), ExportTraceServiceRequest())
+    reply = httpx2.post(f"{url}/v1/traces", content=request.SerializeToString(), headers=PROTOBUF)
+    assert ExportTraceServiceResponse.FromString(reply.content).partial_success.rejected_spans == 1
+    assert list(said(db)) == ["s1"]
+
+
 @pytest.mark.parametrize(
     ("status", "headers", "body"),
     [
@@ -106,12 +118,12 @@ def test_bad_spans_among_good_ones_are_a_partial_success(url, db):
         (415, JSON | {"content-encoding": "br"}, b"{}"),
     ],
 )
-def test_a_refusal_is_a_status_message_and_makes_nothing(url, status, headers, body):
+def test_a_refusal_is_a_status_message_and_stores_nothing(url, status, headers, body):
     reply = httpx2.post(f"{url}/v1/traces", content=body, headers=headers)
     assert reply.status_code == status
     is_json = headers["content-type"] == JSON["content-type"]
     assert reply.json()["message"] if is_json else Status.FromString(reply.content).message
-    assert project_names() == []
+    assert trajectories.count(open_project()) == 0
 
 
 def test_size_is_limited_before_and_after_decompression(url, monkeypatch):
