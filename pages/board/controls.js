@@ -88,8 +88,8 @@ export default function ({ data, parentElement, setTriggerValue }) {
   state.queue = state.queue.filter(({ serial }) => serial > data.done);
   state.flush = flush;
   state.cursor = data.issue ?? state.cursor;
-  state.listeners?.abort();
-  const listeners = (state.listeners = new AbortController());
+  parentElement.listeners?.abort();
+  const listeners = (parentElement.listeners = new AbortController());
   for (const [type, listener] of Object.entries({ keydown, click, change })) {
     document.addEventListener(type, listener, { signal: listeners.signal });
   }

@@ -75,7 +75,10 @@ def apply_style() -> None:
 def listen(
     db: Database, *, issue: int | None = None, listed: Sequence[int] = (), closing_hides: bool = False
 ) -> dict[str, Any] | None:
-    """Make the page's controls work, on that issue or on the board's rows. Returns a command that asks for a dialog."""
+    """Make the controls work, on that issue or on the board's rows. Returns a command that needs a dialog.
+
+    Call it before drawing anything: in one place on every view, the browser keeps it and its listeners.
+    """
     own, key = desk(db), f"triage-{db.name}"
 
     def receive() -> None:

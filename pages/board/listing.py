@@ -43,16 +43,16 @@ KEYS = Markup(
 
 
 def show_board(db: Database, rows: Sequence[BoardRow]) -> None:
-    by_status = Counter(row.issue.status for row in rows)
-    with page_header("Issues", " · ".join(f"{by_status[s]:,} {s}" for s in STATUSES if by_status[s])):
-        run_button(db, primary=not rows)
-    with st.container():  # one place whatever it holds, so that what follows keeps its state
-        show_job(db, RUN_JOB)
     shown = view.in_view(rows)
     page = shown[page_offset(len(shown), PAGE_ISSUES) :][:PAGE_ISSUES]
     asked = controls.listen(
         db, listed=[row.issue.id for row in page], closing_hides="closed" not in view.shown_statuses()
     )
+    by_status = Counter(row.issue.status for row in rows)
+    with page_header("Issues", " · ".join(f"{by_status[s]:,} {s}" for s in STATUSES if by_status[s])):
+        run_button(db, primary=not rows)
+    with st.container():  # one place whatever it holds, so that what follows keeps its state
+        show_job(db, RUN_JOB)
     if not rows:
         if not needs_traces(db):
             empty_state(
