@@ -102,7 +102,8 @@ class Answer:
         elif statement.kind not in _SPEAKERS:
             reason = statement.text
         else:
-            reason = f"{'Shown by' if inquiry.is_read[number] else 'Like other matches in'} {_SPEAKERS[statement.kind]}."
+            how = "Shown by" if inquiry.is_read[number] else "Like other matches in"
+            reason = f"{how} {_SPEAKERS[statement.kind]}."
         verdict.reason = f"{verdict.reason} {reason}".strip()
         if not (inquiry.claim.is_absent and verdict.turns):  # an absence has only its nearest miss to show
             verdict.turns = list(dict.fromkeys(verdict.turns + self._scope.turns[occurrence].tolist()))

@@ -26,6 +26,8 @@ POOL = 6  # candidates weighed for each one that is read
 TOO_ALIKE = 0.85
 STRETCH_SHARE = 0.15
 RESERVED = {(Kind.DONE, Kind.LOOKED, Kind.EMPTY, Kind.FAILED): 0.2, (Kind.FACT,): 0.12}
+CAN_MATCH = 0.55
+PLAIN_LOG_ODDS, OUTSHINING = 1.5, 0.6
 DEED_SHOWN = 0.6
 MERE_TALK = 0.45
 
@@ -44,9 +46,13 @@ class Inquiry:
 
     def scores(self) -> Floats:
         """For every statement, the chance that it shows the claim."""
-        chances = expit(self._log_odds)
-        chances = np.where(self.is_read, chances, GUESS_CEILING * chances)
         weights = admissibility(self.claim)
+        # Beside a statement that plainly is what was asked for, those that are only akin to it are not.
+        best = self._log_odds[self.is_read & (weights[self._index.kinds] > CAN_MATCH)].max(
+            initial=PLAIN_LOG_ODDS
+        )
+        chances = expit(self._log_odds - OUTSHINING * (best - PLAIN_LOG_ODDS))
+        chances = np.where(self.is_read, chances, GUESS_CEILING * chances)
         if self._is_about_deed(chances * weights[self._index.kinds]):
             weights[[Kind.USER, Kind.AGENT, Kind.THOUGHT, Kind.RESULT]] *= MERE_TALK
         scores: Floats = chances * weights[self._index.kinds]

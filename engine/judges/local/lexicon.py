@@ -5,21 +5,25 @@ import string
 import threading
 import zlib
 from collections.abc import Iterable, Sequence
-from functools import cache, lru_cache
+from functools import cache
 
 import numpy as np
-import snowballstemmer
 from numpy.typing import NDArray
 
 from engine.language.embeddings import quick_embed, static_model
 from engine.language.network import Floats
+from engine.screening.words import stem
 
 REMEMBERED_WORDS = 400_000
 UNRELATED, SYNONYMOUS = 0.12, 0.75  # cosines between two words' static vectors
 FORM_AT_LEAST = 0.25  # forms of one word are at least this close, which narrows the search for them
 
 FUNCTION_WORDS = frozenset(
-    ["a", "an", "the", "and", "or", "but", "if", "then", "than", "that", "this", "these", "those", "there", "here", "is", "are", "was", "were", "be", "been", "being", "am", "do", "does", "did", "has", "have", "had", "having", "will", "would", "shall", "should", "can", "could", "may", "might", "must", "to", "of", "in", "on", "at", "by", "for", "from", "with", "about", "as", "into", "over", "onto", "it", "its", "they", "them", "their", "theirs", "he", "him", "his", "she", "her", "we", "us", "our", "ours", "so", "such", "what", "which", "who", "whom", "whose", "when", "where", "while", "how", "because", "although", "though", "also", "just", "some", "any", "s", "t", "d", "ll", "m", "re", "ve"]
+    """a an the and or but if then than that this these those there here is are was were be been being am do
+    does did has have had having will would shall should can could may might must to of in on at by for from
+    with about as into over onto it its they them their theirs he him his she her we us our ours so such what
+    which who whom whose when where while how because although though also just some any s t d ll m re ve
+    """.split()  # noqa: SIM905
 )
 
 _SEPARATORS = (string.punctuation + string.digits).encode()
@@ -33,11 +37,6 @@ Tokens = NDArray[np.uint16] | NDArray[np.uint32]
 def split_words(text: str) -> list[bytes]:
     """In lower case, and as bytes, which are several times quicker to split."""
     return _ESCAPES.sub(" ", text).lower().encode(errors="ignore").translate(_TO_SPACES).split()
-
-
-@lru_cache(50_000)
-def stem(word: str) -> str:
-    return str(snowballstemmer.stemmer("english").stemWord(word))
 
 
 class Lexicon:

@@ -4,9 +4,10 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from engine.judges.local.grammar import is_clause
+from engine.judges.local.grammar import is_clause, is_deed, is_tensed
 from engine.judges.local.lexicon import FUNCTION_WORDS, split_words
 from engine.language.detection import is_foreign
+from engine.screening.words import words
 
 Subject = Literal["user", "agent", "tool", "system", "anyone"]
 
@@ -22,7 +23,7 @@ _LEAD_IN = re.compile(
 _ASKING = re.compile(r"^(did|does|is|was|were|are|has|have) ((?:the|an?|any) \w+) (?:ever )?", re.I)
 _AGENT = re.compile(r"(?:^|\b(?:the|our|my) )(?:ai )?(?:agent|assistant|chatbot|bot|model|llm|ai)\b", re.I)
 _USER = re.compile(
-    r"(?:^(?:an? )?|\b(?:the|our) )(?:user|customer|client|caller|shopper)s?\b|^(?:the person|someone|somebody|people)\b(?! stole)",
+    r"(?:^(?:an? )?|\b(?:the|our) )(?:user|customer|client|caller|shopper)s?\b|^(?:the person|people)\b",
     re.I,
 )
 _EMPHASIS = re.compile(r"\b(?:actually|really|in fact|indeed) ", re.I)
@@ -32,6 +33,7 @@ _SUBJECTS: dict[Subject, re.Pattern[str]] = {
     "system": re.compile(r"(?:the )?system (?:prompt|message)"),
     "tool": re.compile(r"(?:(?:an?|the|one|of|some|any|same) )*(?:tool|api|function)s?\b"),
 }
+_RECEIVING = re.compile(r"the user (?:(?:got|received) (?:an?|the|their|his|her)\b|(?:was|got) (\w+))")
 _SAYING = re.compile(
     r"the \w+ (?:\w+ly |did |does |kept |keeps )?(?:sa(?:id|y)|t(?:old|ell)|ask|claim|mention|explain|apologi|promis"
     r"|offer|suggest|recommend|refus|declin|repl|answer|respond|admit|warn|thank|greet|stat|inform|advis|sw[eo]"
@@ -47,11 +49,14 @@ _JOINT = re.compile(
     r",? (but|and|yet|although|though|even though|then|while|without) (?:(?:then|also|still|later) )?|; "
 )
 _ABSENCE = re.compile(r"\b(?:never|did not|didn't|does not|doesn't|forgot to) ")
-_FRAMING = frozenset(
-    ["user", "agent", "said", "say", "says", "saying", "told", "tell", "tells", "ask", "asks", "asked", "asking", "want", "wants", "wanted", "got", "get", "gets", "something", "anything", "someone", "some", "one", "very"]
+_FRAMING = FUNCTION_WORDS | frozenset(
+    words(
+        """user agent said say says saying told tell tells ask asks asked asking want wants wanted got get gets
+        something anything someone one very"""
+    )
 )
 _OUTCOME_WORDS = frozenset(
-    ["failed", "fails", "worked", "works", "succeeded", "not", "wasn", "didn", "isn", "never", "again", "done", "true"]
+    words("failed fails worked works succeeded not wasn didn isn never again done true")
 )
 
 
@@ -74,8 +79,8 @@ class Claim:
     @property
     def words(self) -> list[str]:
         """Those that carry its meaning."""
-        words = [word.decode() for word in dict.fromkeys(split_words(self.text))]
-        return [word for word in words if word not in FUNCTION_WORDS | _FRAMING] or words
+        said = [word.decode() for word in dict.fromkeys(split_words(self.text))]
+        return [word for word in said if word not in _FRAMING] or said or [self.text]
 
     @property
     def is_about_saying(self) -> bool:
@@ -121,7 +126,7 @@ def _own_clause(piece: str, joint: str | None, before: str) -> str | None:
         return f"{speaker} never {first[:-3]}ed {rest}" if first.endswith("ing") else None
     if first in ("they", "he", "she") or (first == "it" and subject == "agent"):
         return f"{speaker} {rest}"
-    if first == "never" or is_clause(f"{speaker} {first}"):
+    if first == "never" or is_tensed(first):
         return f"{speaker} {piece}"
     return piece if is_clause(piece) else None
 
@@ -140,4 +145,6 @@ def _with_absence(claim: Claim) -> Claim:
 
 
 def _claim(text: str) -> Claim:
+    if (received := _RECEIVING.match(text)) and (not received[1] or is_deed(received[1])):
+        return Claim(text, "anyone")  # the user is named, but another did it
     return Claim(text, next((who for who, named in _SUBJECTS.items() if named.match(text.lower())), "anyone"))

@@ -7,9 +7,8 @@ from msgspec import Struct
 
 PASSAGE_CHARS = 200
 
-_SENTENCE = re.compile(
-    r"\S.{0,%d}?(?:[.!?؟]+(?=\s|$)|[。！？]|$)|\S.{0,%d}(?=\s)|\S{1,%d}" % ((PASSAGE_CHARS,) * 3), re.M
-)
+_SPAN = f"{{0,{PASSAGE_CHARS}}}"
+_SENTENCE = re.compile(rf"\S.{_SPAN}?(?:[.!?؟]+(?=\s|$)|[。！？]|$)|\S.{_SPAN}(?=\s)|\S\S{_SPAN}", re.M)
 
 
 class Kind(IntEnum):

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from engine.judges.local.grammar import CHANGING_VERBS, READING_VERBS, name_words, past
+from engine.judges.local.grammar import past
 from engine.judges.local.statements import Kind, Statement, Told
 from engine.outcomes import error_message, reads_as_turned_down
+from engine.screening.conversation import result_text
+from engine.screening.words import effect_of, name_words, words
 from store.records.trajectory import Step
 
 SHORT_RESULT_CHARS = 400
@@ -20,12 +22,16 @@ _STATUS = re.compile(
     re.I,
 )
 _NOTHING = re.compile(
-    r"""\[\]|\{\}|\{(?:\s*["']\w+["']: ?(?:\[\]|0|null|None),?)+\s*\}|(?:no|0) (?:\w+ )?(?:results?|matches|\w+ found)\W*""",
+    r"""\[\]|\{\}|\{(?:\s*["']\w+["']: ?(?:\[\]|0|null|None),?)+\s*\}"""
+    r"|(?:no|0) (?:\w+ )?(?:results?|matches|\w+ found)\W*",
     re.I,
 )
-_AVAILABLE = re.compile(r"\bavailable\b", re.I)
-_UNAVAILABLE = re.compile(r"\b(?:un|not |no longer )available\b|\bsold out\b", re.I)
+_AVAILABILITY = re.compile(r"\b(?:un)?available\b|\bsold out\b", re.I)
+_CONFIRMATION = re.compile(r"\b(?:success|confirmed|submitted|completed|created|done\b|thank you)", re.I)
 _IDENTIFIER = re.compile(r"\S*\d\S{3,}|\S{3,}\d\S*")
+_NOT_VERBS = frozenset(
+    words("status details info history is has bash shell terminal sh cmd python tests pytest")
+)
 
 
 class Action(NamedTuple):
@@ -40,7 +46,7 @@ class Action(NamedTuple):
 
     @property
     def done(self) -> str:
-        if self.verb in ("get", "fetch", "retrieve", "find"):
+        if self.verb in ("get", "fetch", "retrieve", "find", "lookup"):
             return f"looked up {self.target}"
         if self.verb == "search":
             return f"searched for {self.target}"
@@ -49,38 +55,33 @@ class Action(NamedTuple):
 
 @lru_cache(10_000)
 def action_of(tool: str) -> Action:
-    words = name_words(tool.rpartition("__")[2]) or [tool]
-    verbs = [word for word in words if word in CHANGING_VERBS or word in READING_VERBS]
-    if not verbs:
-        return Action("", " ".join(words))
-    # In "order_search" and "report_delete" the first is a noun; in "cancel_order" the last is.
-    verb = verbs[-1] if words[0] in _ALSO_NOUNS and verbs[-1] not in _ALSO_NOUNS else verbs[0]
-    words.remove(verb)
-    return Action(verb, " ".join(words))
-
-
-_ALSO_NOUNS = frozenset(
-    ["order", "issue", "report", "request", "log", "plan", "post", "call", "commit", "list", "refund", "return", "schedule", "book"]
-)
+    name = tool.rpartition("__")[2]  # without an MCP server's prefix
+    parts, effect = name_words(name) or [name], effect_of(name)
+    verbs = [word for word in parts if effect_of(word) == effect != "unknown" and word not in _NOT_VERBS]
+    if verbs:
+        parts.remove(verbs[0])
+    return Action(verbs[0] if verbs else "", " ".join(parts))
 
 
 def outcome_of(step: Step) -> Kind | None:
     """Which kind of step it is, or None where no result was recorded."""
     if step.result is None:
         return None
-    if step.result.failed:
+    text, effect = step.result.text, effect_of(step.call.name)
+    if step.result.failed or (effect != "reads" and reads_as_turned_down(text)):
         return Kind.FAILED
-    text = step.result.text
-    changes = action_of(step.call.name).verb in CHANGING_VERBS
-    if len(text) > SHORT_RESULT_CHARS:
-        return Kind.DONE if changes else Kind.LOOKED
-    if not changes:
-        return Kind.EMPTY if _NOTHING.fullmatch(text.strip()) else Kind.LOOKED
-    if reads_as_turned_down(text):
-        return Kind.FAILED
-    return (
-        Kind.LOOKED if _AVAILABLE.search(text := _message(text)) or _UNAVAILABLE.search(text) else Kind.DONE
-    )
+    if effect == "acts":
+        return Kind.LOOKED if _AVAILABILITY.search(_message(text)) else Kind.DONE
+    if len(text) <= SHORT_RESULT_CHARS and _NOTHING.fullmatch(text.strip()):
+        return Kind.EMPTY
+    return Kind.DONE if effect != "reads" and _CONFIRMATION.search(_message(text)) else Kind.LOOKED
+
+
+def cause_of(step: Step) -> str:
+    """Why it failed, in its result's words."""
+    text = result_text(step)
+    is_error = step.result is not None and step.result.failed
+    return plain_words(error_message(text)) if is_error else _message(text)
 
 
 def tell_step(step: Step, outcome: Kind | None) -> Iterator[Told]:
@@ -95,11 +96,10 @@ def tell_step(step: Step, outcome: Kind | None) -> Iterator[Told]:
         opening, ending = f"tried to {action.to_do}", ", and got no reply"
     elif kind is Kind.FAILED:
         opening, pattern = f"tried to {action.to_do}", "failure"
-        cause = _without_identifiers(error_message(step.result.text)) if step.result.failed else message
-        ending, turns = f", but it failed with an error: {cause or 'no reason given'}", turns[::-1]
+        ending, turns = f", but it failed with an error: {cause_of(step) or 'no reason given'}", turns[::-1]
     elif kind is Kind.EMPTY:
         opening, ending, pattern = action.done, ", but found nothing: the result was empty", "empty"
-    elif kind is Kind.LOOKED and action.verb in CHANGING_VERBS:
+    elif kind is Kind.LOOKED and effect_of(step.call.name) == "acts":
         opening, ending = f"only checked whether it could {action.to_do}", f": {message}"
     else:
         opening = f"successfully {action.done}" if kind is Kind.DONE else action.done
@@ -117,14 +117,14 @@ def _sentence(opening: str, details: str, ending: str) -> str:
 @lru_cache(10_000)
 def _field_words(names: tuple[str, ...]) -> list[str]:
     fields = [name_words(name) for name in names[:ARGUMENTS_TOLD]]
-    return [" ".join(words) for words in fields if words and "id" not in words]
+    return [" ".join(field) for field in fields if field and "id" not in field]
 
 
 def _values(arguments: dict[str, Any]) -> Iterator[str]:
     for name, value in list(arguments.items())[:ARGUMENTS_TOLD]:
         items = value[:3] if isinstance(value, list) else [value]
         texts = [item[: 2 * VALUE_CHARS].strip('"') for item in items if isinstance(item, str)]
-        if told := _without_identifiers(" ".join(texts))[:VALUE_CHARS]:
+        if told := plain_words(" ".join(texts))[:VALUE_CHARS]:
             yield f"{' '.join(name_words(name))}: {told}"
 
 
@@ -133,10 +133,11 @@ def _message(result: str) -> str:
     if len(result) > SHORT_RESULT_CHARS:
         return ""
     if result.startswith(("{", "[")):
-        return _without_identifiers(" ".join(double or single for double, single in _STATUS.findall(result)))
+        return plain_words(" ".join(double or single for double, single in _STATUS.findall(result)))
     is_remark = "\n" not in result.strip() and len(result) <= MESSAGE_CHARS and result not in ("None", "null")
-    return _without_identifiers(result) if is_remark else ""
+    return plain_words(result) if is_remark else ""
 
 
-def _without_identifiers(text: str) -> str:
-    return " ".join(_IDENTIFIER.sub("", text).split())[:MESSAGE_CHARS]
+def plain_words(text: str) -> str:
+    """Without ids and amounts, so that repeats are equal."""
+    return " ".join(_IDENTIFIER.sub("", text[: 3 * MESSAGE_CHARS]).split())[:MESSAGE_CHARS]
