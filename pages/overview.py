@@ -2,15 +2,14 @@
 
 import streamlit as st
 
-from engine.board.wording import label
 from engine.overview.document import read
 from pages.board.controls import apply_style
 from pages.board.overview_document import show_document, show_editor
 from pages.board.overview_memory import show_preferences, show_suppressed
 from pages.board.overview_revisions import show_revisions
+from pages.board.view import show_tabs
 from pages.widgets.session import current_db
 from pages.widgets.text import page_header
-from pages.widgets.url import bound, choice_param
 
 TABS = {
     "read": show_document,
@@ -36,14 +35,6 @@ def show() -> None:
             icon=":material/download:",
             on_click="ignore",
         )
-    tab = choice_param("tab", list(TABS))
-    st.segmented_control(
-        "Show",
-        list(TABS),
-        format_func=label,
-        required=True,
-        label_visibility="collapsed",
-        **bound("tab", tab),
-    )
+    tab = show_tabs("tab", list(TABS))
     with st.container(key=f"overview-{tab}"):
         TABS[tab](db, current)

@@ -160,8 +160,8 @@ def _issue(row: dict[str, Any], wording: dict[str, Any]) -> Issue:
     causes = _decode(row["causes"], wording)
     tool = f" in {causes[0].tool}" if causes and causes[0].tool else ""
     plain_name = row["category"].replace("_", " ").capitalize() + tool
-    return Issue(
-        **row | {"name": plain_name, "causes": causes, "status_changed_at": row["created_at"]} | wording
+    return Issue.model_validate(
+        row | {"name": plain_name, "causes": causes, "status_changed_at": row["created_at"]} | wording
     )
 
 

@@ -33,14 +33,11 @@ def counter_examples(db: Database, preference: Preference, findings: Sequence[Fi
         for place, text in zip(places, texts, strict=True)
     }
 
-    def likeness(place: Place, others: evidence.Places) -> float:
-        own = words[place]
-        return max(
-            (len(own & words[other]) / (len(own | words[other]) or 1) for other in others), default=0.0
-        )
+    def likeness(place: Place, other: Place) -> float:
+        return len(words[place] & words[other]) / (len(words[place] | words[other]) or 1)
 
-    return set(removed) | {
-        place
-        for place in later
-        if (near := likeness(place, removed)) >= NEAR_COPY and near > likeness(place, kept)
-    }
+    def is_near_copy(place: Place) -> bool:
+        near = max(likeness(place, other) for other in removed)
+        return near >= NEAR_COPY and all(likeness(place, other) < near for other in kept)
+
+    return {*removed, *filter(is_near_copy, later)}

@@ -120,7 +120,9 @@ def _identify(base: Overview, texts: list[str]) -> tuple[list[Line], set[str]]:
         elif kind == "delete":
             deleted |= {line.id for line in old[a:b]}
         else:
-            lines += [loose.pop(text, None) or _written(text, base, old[a:b]) for text in texts[c:d]]
+            lines += [
+                loose.pop(text) if text in loose else _written(text, base, old[a:b]) for text in texts[c:d]
+            ]
     return lines, deleted - {line.id for line in lines}
 
 

@@ -8,12 +8,13 @@ REFERENCE = re.compile("\x1e[^\x1f]*\x1f")
 GONE = "(deleted)"
 
 # An underscore inside a word and a lone angle bracket mean nothing to Markdown, and names are full of them.
-_ACTIVE = re.compile(r"[\\`*\[\]~$|]|<(?=\S)|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|^[#>+=-]|(?<=^\d)[.)]")
+_ACTIVE = re.compile(r"[\\`*\[\]~$|]|<(?=\S)|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|^[#>+=-]")
 
 
 def literal(text: str) -> str:
     """One line of Markdown that reads as exactly this text."""
-    return _ACTIVE.sub(r"\\\g<0>", " ".join(text.split()))
+    line = _ACTIVE.sub(r"\\\g<0>", " ".join(text.split()))
+    return re.sub(r"^(\d+)([.)])", r"\1\\\2", line)  # or it would start a numbered list
 
 
 def code(text: str) -> str:

@@ -25,7 +25,7 @@ def show_activity(db: Database, issue_id: int | None = None) -> None:
     show_pager(len(log), PAGE_ACTIONS, "log")
 
 
-def entry(body: object, *after: object, symbol: str = "") -> Markup:
+def entry(body: object, *after: str, symbol: str = "") -> Markup:
     """A row of a plain list: the body takes the spare width."""
     return Markup('<div class="ts-entry">{}<div>{}</div>{}</div>').format(
         icon(symbol) if symbol else "", body, Markup().join(after)

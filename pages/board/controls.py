@@ -194,7 +194,7 @@ RULE = Markup('<span class="ts-rule"></span>')
 SPACER = Markup('<span class="ts-spacer"></span>')
 
 
-def show_toolbar(*parts: object) -> None:
+def show_toolbar(*parts: str) -> None:
     st.html(Markup('<div class="ts-toolbar">{}</div>').format(Markup().join(part for part in parts if part)))
 
 

@@ -98,7 +98,7 @@ def _cards(db: Database, entries: Sequence[Evidence]) -> Markup:
     )
 
 
-def _heading(entry: Evidence, summary: TrajectorySummary) -> list[object]:
+def _heading(entry: Evidence, summary: TrajectorySummary) -> list[str]:
     key = entry.trajectory
     facts = [
         link(summary.request or summary.id, trajectory_url(key, entry.turns)),
@@ -126,7 +126,7 @@ def _whole_card(db: Database, key: int, turns: Sequence[int], verdict: Markup, n
     return _card(heading, note, excerpts(db, {key: turns}, before=2, after=2)[key])
 
 
-def _card(heading: Sequence[object], note: str, quoted: Markup) -> Markup:
+def _card(heading: Sequence[str], note: str, quoted: Markup) -> Markup:
     return Markup('<article class="ts-card"><header>{}</header><section>{}{}</section></article>').format(
         Markup().join(heading), Markup('<div class="ts-text">{}</div>').format(note) if note else "", quoted
     )

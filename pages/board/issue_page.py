@@ -7,7 +7,6 @@ from markupsafe import Markup
 
 from engine.board import triage
 from engine.board.preferences import list_preferences
-from engine.board.wording import label
 from pages.board import controls, dialogs, view
 from pages.board.activity import show_activity
 from pages.board.evidence import show_comparison, show_evidence
@@ -17,7 +16,6 @@ from pages.widgets.links import here_url, issue_url, link, page_url
 from pages.widgets.numbers import ago, counted, moment, percent
 from pages.widgets.session import current_project
 from pages.widgets.text import muted, page_header, show_line, show_text
-from pages.widgets.url import bound, choice_param
 from store import issue_figures
 from store.database import Database
 from store.records.issue import BoardRow, Issue
@@ -50,10 +48,7 @@ def show_issue(db: Database, row: BoardRow, rows: Sequence[BoardRow]) -> None:
     with figures:
         _show_trend(db, row)
         _show_facts(db, row, rows)
-    tab = choice_param("tab", TABS)
-    st.segmented_control(
-        "Show", TABS, format_func=label, required=True, label_visibility="collapsed", **bound("tab", tab)
-    )
+    tab = view.show_tabs("tab", TABS)
     with st.container(key=f"issue-{tab}"):
         _show_tab(db, row, tab)
     dialogs.answer(db, asked, rows)

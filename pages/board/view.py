@@ -48,15 +48,15 @@ def in_view(rows: Sequence[BoardRow]) -> list[BoardRow]:
 def show_filters(rows: Sequence[BoardRow]) -> None:
     categories = sorted({*(row.issue.category for row in rows), *_chosen("category", CATEGORIES)})
     tags = sorted({*known_tags(rows), *st.query_params.get_all("tag")})
-    hidden = "collapsed"
     with st.container(horizontal=True, vertical_alignment="center"):
-        status = bound("status", choice_param("status", list(STATUS_VIEWS)))
-        st.segmented_control(
-            "Status", list(STATUS_VIEWS), format_func=label, required=True, label_visibility=hidden, **status
-        )
+        show_tabs("status", list(STATUS_VIEWS))
         words = bound("q", st.query_params.get("q", ""))
         st.text_input(
-            "Find by name", placeholder="Find", icon=":material/search:", label_visibility=hidden, **words
+            "Find by name",
+            placeholder="Find",
+            icon=":material/search:",
+            label_visibility="collapsed",
+            **words,
         )
         for name, choices in (("severity", SEVERITIES[::-1]), ("category", categories), ("tag", tags)):
             st.multiselect(
@@ -64,7 +64,7 @@ def show_filters(rows: Sequence[BoardRow]) -> None:
                 choices,
                 format_func=str if name == "tag" else label,
                 placeholder=label(name),
-                label_visibility=hidden,
+                label_visibility="collapsed",
                 **bound(name, _chosen(name, choices)),
             )
         order = bound("sort", choice_param("sort", list(ORDERS)))
@@ -72,10 +72,24 @@ def show_filters(rows: Sequence[BoardRow]) -> None:
             "Sort",
             list(ORDERS),
             format_func=ORDER_NAMES.__getitem__,
-            label_visibility=hidden,
+            label_visibility="collapsed",
             width=150,
             **order,
         )
+
+
+def show_tabs(name: str, choices: Sequence[str]) -> str:
+    """Returns the chosen one, which the URL holds under that name."""
+    chosen = choice_param(name, choices)
+    st.segmented_control(
+        label(name),
+        choices,
+        format_func=label,
+        required=True,
+        label_visibility="collapsed",
+        **bound(name, chosen),
+    )
+    return chosen
 
 
 def known_tags(rows: Sequence[BoardRow]) -> list[str]:

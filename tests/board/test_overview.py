@@ -1,7 +1,7 @@
 import itertools
 
 import pytest
-from hypothesis import Phase, given, settings
+from hypothesis import Phase, example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
@@ -143,6 +143,7 @@ def test_an_unusable_edit_is_refused(db, markdown, message):
 
 @settings(max_examples=300)
 @given(st.text("ab1 _*`[]()<>&#;!\\-+.~=:/\n", min_size=1).filter(str.strip))
+@example("11. a")
 def test_literal_text_renders_as_itself(text):
     _, inline, _ = MarkdownIt().parse(literal(text))
     assert [(token.type, token.content) for token in inline.children] == [("text", " ".join(text.split()))]
