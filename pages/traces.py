@@ -14,6 +14,7 @@ from pages.widgets.trace_table import trace_table
 from pages.widgets.url import bound, choice_param, int_param
 from store import trajectories
 from store.database import Database
+from store.records.filters import Filters
 
 ORDERS: list[trajectories.Order] = sorted(trajectories.ORDERS, key=lambda order: order != "newest")
 
@@ -32,7 +33,7 @@ def _show_list(db: Database) -> None:
     page_header("Traces")
     if needs_traces(db):
         return
-    filters = filter_bar(db)
+    filters = _with_text_looked_up(db, filter_bar(db))
     total = trajectories.count(db, filters)
     if not total:
         empty_state("No conversations match", "Remove a filter to see more.", icon="filter_list_off")
@@ -64,3 +65,14 @@ def _show_list(db: Database) -> None:
             width=190,
             **bound("sort", order),
         )
+
+
+def _with_text_looked_up(db: Database, filters: Filters) -> Filters:
+    """Looking for text reads every turn, so it is done once, and not again on each tick, sort and page."""
+    if not filters.text or filters.keys is not None:
+        return filters
+    asked = (filters.text, trajectories.latest_revision(db))
+    if st.session_state.get("text-asked") != asked:
+        st.session_state["text-keys"] = trajectories.keys(db, Filters(text=filters.text))
+        st.session_state["text-asked"] = asked
+    return filters.model_copy(update={"text": None, "keys": st.session_state["text-keys"]})

@@ -49,13 +49,13 @@ class Context(NamedTuple):
 
 def at(db: Database, positions: Mapping[int, Sequence[int]]) -> list[PlacedTurn]:
     """The turns at those positions of each trajectory, in order."""
-    wanted = " OR ".join(
-        f"(trajectory = {int(key)} AND {among('position', places)})" for key, places in positions.items()
-    )
-    rows = db.rows(
+    # One scan each: given a list of scattered keys, DuckDB decompresses all the text that lies near them.
+    scans = " UNION ALL ".join(
         f"SELECT trajectory, position, length(text), {_CLIPPED} FROM turns "
-        f"WHERE {among('trajectory', positions)} AND ({wanted or 'false'}) ORDER BY trajectory, position"
+        f"WHERE trajectory = {int(key)} AND {among('position', places)}"
+        for key, places in positions.items()
     )
+    rows = db.rows(f"{scans} ORDER BY 1, 2") if scans else []
     return [PlacedTurn(row[0], row[1], row[2], _turn(row[3:])) for row in rows]
 
 

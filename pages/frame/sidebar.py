@@ -12,7 +12,7 @@ from pages.frame.errors import errors_shown
 from pages.frame.screens import SCREENS
 from pages.widgets.jobs import show_progress
 from pages.widgets.links import go, page_url
-from pages.widgets.session import current_project
+from pages.widgets.session import current_project, forget_drafts
 from pages.widgets.text import icon, literal
 from store.database import Database
 from store.errors import TracesiftError
@@ -90,6 +90,7 @@ def _delete_form(project: str) -> None:
         if running_jobs(open_project(project)):
             raise TracesiftError("Work is still running in this project. Stop it first.")
         delete_project(project)
+        forget_drafts()
         go(page_url(project=first_project()))
 
 

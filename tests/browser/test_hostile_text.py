@@ -68,6 +68,12 @@ def fill_project(db, folder):
     return keys[1]
 
 
+def point_at(app, mark):
+    if box := mark.bounding_box():
+        app.page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        app.page.wait_for_timeout(80)  # plotly throttles its tooltips
+
+
 def test_every_view_opens_by_its_url_and_shows_trace_text_as_text(db, app, tmp_path):
     key = fill_project(db, tmp_path)
     found, made = issues.list_issues(db)[0].id, issues.list_issues(db)[-1].id
@@ -104,11 +110,12 @@ def test_every_view_opens_by_its_url_and_shows_trace_text_as_text(db, app, tmp_p
             expect(app.main, view).to_contain_text(HOSTILE[:40])
         assert app.page.locator("body").evaluate(OBEYED) == [], view
         for chart in app.main.locator(".js-plotly-plot").all():
-            for mark in chart.locator(".point path, path.point, .slice, .sankey-node").all()[:8]:
-                mark.hover(force=True)
+            chart.scroll_into_view_if_needed()
+            for mark in chart.locator(".point path, path.point, .slice, .sankey-node").all()[:4]:
+                point_at(app, mark)
                 assert chart.evaluate(OBEYED) == [], view
 
-    app.open(f"/traces?trace={key}").main.locator(".js-plotly-plot .point path").last.hover(force=True)
+    point_at(app, app.open(f"/traces?trace={key}").main.locator(".js-plotly-plot .point path").last)
     expect(app.main.locator(".hovertext")).to_contain_text(TOOL)
     app.open("/traces?" + f"id={HOSTILE}")
     expect(app.main.get_by_role("alert")).to_contain_text(HOSTILE)
