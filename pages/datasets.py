@@ -14,7 +14,7 @@ from engine.improvements.formats import FORMATS
 from engine.jobs import Progress
 from engine.transcript import shorten
 from pages.improving.example_card import edit_example, show_example, source_link
-from pages.improving.parts import check_uploads, confirmed, errors_in_place, issue_form, row
+from pages.improving.parts import check_uploads, confirmed, errors_in_place, issue_form, row, switch
 from pages.widgets.badges import Colour, badge
 from pages.widgets.empty import empty_state
 from pages.widgets.links import go, here_url, issue_url, link, page_url, show_link
@@ -22,7 +22,7 @@ from pages.widgets.numbers import counted, moment
 from pages.widgets.session import current_db
 from pages.widgets.table import Column, Row, clear_selection, page_offset, show_pager, show_table
 from pages.widgets.text import muted, page_header, show_line, show_text
-from pages.widgets.url import bound, choice_param, int_param
+from pages.widgets.url import int_param
 from store import datasets as stored
 from store.database import Database
 
@@ -89,15 +89,8 @@ def _show_dataset(db: Database, name: str) -> None:
         )
         return
     _show_export(db, name)
-    bar, tab = row(), choice_param("tab", list(TABS))
-    bar.segmented_control(
-        "Show",
-        list(TABS),
-        format_func=TABS.__getitem__,
-        required=True,
-        label_visibility="collapsed",
-        **bound("tab", tab),
-    )
+    with (bar := row()):
+        tab = switch("tab", TABS)
     if tab == "check":
         _show_check(db, name)
         return
@@ -116,8 +109,6 @@ def _show_dataset(db: Database, name: str) -> None:
 
 
 def _show_export(db: Database, name: str) -> None:
-    chosen = choice_param("format", list(FORMATS))
-
     def content() -> bytes:
         from engine.improvements.exports import export
 
@@ -126,14 +117,7 @@ def _show_export(db: Database, name: str) -> None:
         return file.getvalue()
 
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
-        st.segmented_control(
-            "Format",
-            list(FORMATS),
-            format_func=lambda f: FORMATS[f].label,
-            required=True,
-            label_visibility="collapsed",
-            **bound("format", chosen),
-        )
+        chosen = switch("format", {key: described.label for key, described in FORMATS.items()})
         show_text(FORMATS[chosen].description, quiet=True)
         masked = st.toggle("Mask personal data", True, key=f"mask-{name}")
         file_name = re.sub(r"[^\w-]+", "-", name) + FORMATS[chosen].suffix

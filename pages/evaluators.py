@@ -7,7 +7,7 @@ from engine.improvements import evaluators, sources
 from engine.jobs import Progress
 from engine.transcript import shorten
 from pages.improving.evaluator import JOB, evaluator_panel, kind_badges, state_badge, test_new_cases
-from pages.improving.parts import HOSTED_NOTICE, check_uploads, launch, row
+from pages.improving.parts import HOSTED_NOTICE, check_uploads, launch, row, switch
 from pages.widgets.badges import badge
 from pages.widgets.empty import empty_state, needs_traces
 from pages.widgets.jobs import is_running, show_job
@@ -17,7 +17,7 @@ from pages.widgets.run_button import RUN_JOB, run_button
 from pages.widgets.session import current_db
 from pages.widgets.table import Column, Row, clear_selection, page_offset, show_pager, show_table
 from pages.widgets.text import muted, page_header, show_text
-from pages.widgets.url import bound, choice_param, int_param
+from pages.widgets.url import int_param
 from store import evaluator_results, issues, searches
 from store.database import Database
 from store.records.evaluator import Evaluator, Figures
@@ -59,15 +59,8 @@ def show() -> None:
         ):
             run_button(db)
         return
-    bar, tab = row(), choice_param("tab", list(TABS))
-    bar.segmented_control(
-        "Show",
-        list(TABS),
-        format_func=TABS.__getitem__,
-        required=True,
-        label_visibility="collapsed",
-        **bound("tab", tab),
-    )
+    with (bar := row()):
+        tab = switch("tab", TABS)
     if tab == "file":
         _try_on_file(db)
     else:

@@ -4,7 +4,7 @@ import streamlit as st
 
 from engine.improvements.queues import add_to_queue, next_unreviewed
 from engine.transcript import shorten
-from pages.improving.parts import confirmed, errors_in_place, issue_form
+from pages.improving.parts import confirmed, errors_in_place, issue_form, switch
 from pages.improving.review import show_review, verdict_badge
 from pages.widgets.empty import empty_state
 from pages.widgets.links import go, page_url, show_link
@@ -12,7 +12,7 @@ from pages.widgets.numbers import ago
 from pages.widgets.session import current_db
 from pages.widgets.table import Column, Row, clear_selection, page_offset, show_pager, show_table
 from pages.widgets.text import muted, page_header
-from pages.widgets.url import bound, choice_param, int_param
+from pages.widgets.url import int_param
 from store import evidence, queues
 from store.database import Database
 
@@ -62,17 +62,10 @@ def show() -> None:
 
 def _show_queue(db: Database, name: str) -> None:
     show_link("Review queues", page_url("queues"), icon="arrow_back")
-    verdicts, tab = queues.verdicts(db, name), choice_param("tab", list(TABS))
+    verdicts = queues.verdicts(db, name)
     reviewed = sum(verdict is not None for verdict in verdicts.values())
     with page_header(name, f"{reviewed:,} of {len(verdicts):,} reviewed"):
-        st.segmented_control(
-            "Show",
-            list(TABS),
-            format_func=TABS.__getitem__,
-            required=True,
-            label_visibility="collapsed",
-            **bound("tab", tab),
-        )
+        tab = switch("tab", TABS)
         if confirmed(
             "Delete",
             "The queue is deleted. The feedback that it gave stays.",

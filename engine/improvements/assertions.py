@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from engine.outcomes import error_template
 from engine.privacy import mask
 from engine.transcript import call_text, shorten
 from store.errors import TracesiftError
@@ -183,9 +184,9 @@ def _facts(trajectory: Trajectory, turn_keys: list[int], tool: str | None) -> di
         "latest": quote(latest),
         "reply": quote(reply),
         "ending": " ".join(mask(reply[-QUOTE_CHARS * 4 :]).split()[-8:])[-QUOTE_CHARS:],
-        "error": quote(result.text) if result and result.failed else "",
+        "error": error_template(mask(result.text[: QUOTE_CHARS * 8])) if result and result.failed else "",
     }
-    facts = {name: f"“{text}”" for name, text in quoted.items() if text}
+    facts = {name: f"“{text.removesuffix('.')}”" for name, text in quoted.items() if text}
     facts |= {
         "tool": tool or (step.call.name if step else ""),
         "call": quote(call_text(step.call)) if step else "",

@@ -1,17 +1,15 @@
 """Turns as OpenAI chat messages that the API accepts: each tool call is followed by its one result."""
 
 import re
-from collections.abc import Callable
 from typing import Any
 
 import msgspec
 
+from engine.improvements.masking import Hide
 from store.records.trajectory import ToolDefinition, Trajectory, Turn
 
 ROLES = {"system": "system", "human": "user", "ai": "assistant"}
 NO_RESULT = "[no result was recorded]"
-
-Hide = Callable[[Any], Any]
 
 
 def chat_messages(trajectory: Trajectory, length: int, hide: Hide) -> list[dict[str, Any]]:

@@ -9,7 +9,7 @@ from typing import Literal
 from engine.improvements import datasets, evaluators
 from engine.improvements.exports import example_id
 from engine.improvements.file_checks import unstored_batches
-from engine.improvements.masking import Masker
+from engine.improvements.masking import Hide, Masker
 from engine.improvements.runner import Runner
 from engine.jobs import Progress
 from engine.judges.choice import chosen_judge
@@ -22,6 +22,8 @@ from store.records.trajectory import Trajectory, Turn
 from store.vocabulary import JudgeName
 
 Mark = Literal["pass", "fail", "unsure", "missing"]
+
+Said = tuple[str, int]  # a message's role, and a hash of its content
 
 _MODAL = re.compile(
     r"\b(?:(?P<ban>(?:(?:must|should|shall|may|does|do) (?:not|never))|(?:must|should|does|do)n['’]t|never)"
@@ -47,7 +49,7 @@ class Grading:
 class _Wanted:
     id: str
     names: tuple[str, ...]  # any of which a new trace may go by
-    said: list[tuple[str, int]]  # its input: each message's role, and a hash of its content
+    inputs: list[list[Said]]  # as it is, and as a masked export has it
     assertions: list[Assertion]
 
 
@@ -91,13 +93,16 @@ class _Matcher:
     """Texts are compared masked, since the new version was probably given a masked export."""
 
     def __init__(self, db: Database, name: str) -> None:
-        self._mask = Masker().text
+        self._masker = Masker()
         self.issues = issues.survivors(db)
         self.examples = [
             _Wanted(
                 e.trajectory.id,
                 (example_id(e), e.trajectory.id),
-                list(self._said(e.trajectory.turns[: e.length]).values()),
+                [
+                    list(_said(e.trajectory.turns[: e.length], hide).values())
+                    for hide in (self._masker.text, self._masker.for_conversation(e.trajectory))
+                ],
                 e.assertions,
             )
             for e in datasets.read(db, name)
@@ -110,30 +115,34 @@ class _Matcher:
         self._by_name = {known: wanted for wanted in self.examples for known in wanted.names}
         self._by_messages: dict[tuple[int, ...], list[_Wanted]] = {}
         for wanted in self.examples:
-            self._by_messages.setdefault(_user_messages(wanted.said), []).append(wanted)
+            for messages in set(map(_user_messages, wanted.inputs)):
+                self._by_messages.setdefault(messages, []).append(wanted)
 
     def answers(self, trace: Trajectory) -> Iterator[tuple[_Wanted, int]]:
         """The examples that the trace answers, each with the position at which it stops replaying the input."""
-        said = self._said(trace.turns)
+        said = _said(trace.turns, self._masker.text)
         named = self._by_name.get(str(trace.metadata.get("example_id"))) or self._by_name.get(trace.id)
         messages = _user_messages(list(said.values()))
         openings = (self._by_messages.get(messages[:count]) for count in range(len(messages), 0, -1))
         for wanted in [named] if named else next(filter(None, openings), []):
             fresh = [
-                at for index, (at, own) in enumerate(said.items()) if wanted.said[index : index + 1] != [own]
+                at
+                for index, (at, own) in enumerate(said.items())
+                if all(given[index : index + 1] != [own] for given in wanted.inputs)
             ]
             if any(trace.turns[at].role == "ai" for at in fresh):
                 yield wanted, fresh[0]
 
-    def _said(self, turns: list[Turn]) -> dict[int, tuple[str, int]]:
-        return {
-            at: (turn.role, hash((*self._mask(turn.text).split(), *(call.name for call in turn.tool_calls))))
-            for at, turn in enumerate(turns)
-            if turn.role in ("human", "ai") and not turn.agent and (turn.text or turn.tool_calls)
-        }
+
+def _said(turns: list[Turn], hide: Hide) -> dict[int, Said]:
+    return {
+        at: (turn.role, hash((*hide(turn.text).split(), *(call.name for call in turn.tool_calls))))
+        for at, turn in enumerate(turns)
+        if turn.role in ("human", "ai") and not turn.agent and (turn.text or turn.tool_calls)
+    }
 
 
-def _user_messages(said: list[tuple[str, int]]) -> tuple[int, ...]:
+def _user_messages(said: list[Said]) -> tuple[int, ...]:
     return tuple(content for role, content in said if role == "human")
 
 

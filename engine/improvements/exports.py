@@ -10,11 +10,11 @@ from typing import IO, Any
 
 import msgspec
 
-from engine.improvements.chat_lines import Hide, chat_messages, chat_tool
+from engine.improvements.chat_lines import chat_messages, chat_tool
 from engine.improvements.datasets import read
 from engine.improvements.examples import Example
 from engine.improvements.formats import ExportFormat
-from engine.improvements.masking import Masker
+from engine.improvements.masking import Hide, Masker
 from engine.jobs import Progress
 from engine.plain import plain_turn
 from store import datasets
@@ -44,11 +44,12 @@ def export(
 ) -> int:
     """Returns the number of examples written."""
     shape, write = _FORMATS[export_format]
-    hide: Hide = Masker().value if masked else lambda value: value
+    masker = Masker()
     progress.begin("Exporting", len(datasets.keys(db, name)))
 
     def rows() -> Iterator[Row]:
         for example in read(db, name):
+            hide: Hide = masker.for_conversation(example.trajectory) if masked else lambda value: value
             metadata = {
                 "example_id": example_id(example),
                 "conversation_id": example.trajectory.id,

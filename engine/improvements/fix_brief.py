@@ -8,6 +8,7 @@ from engine.improvements import examples
 from engine.improvements.assertions import quote
 from engine.improvements.clone import Clone
 from engine.improvements.examples import Example
+from engine.improvements.masking import Masker
 from engine.privacy import mask
 from engine.transcript import speaker, turn_text
 from store.database import Database
@@ -35,13 +36,15 @@ def write_brief(db: Database, issue: Issue, clone: Clone | None) -> tuple[str, l
         (k for k in statuses if statuses[k] != "rejected"), key=lambda k: statuses[k] != "accepted"
     )
     quoted = list(examples.of_issue(db, issue.id, usable[:QUOTED_EXAMPLES]))
-    assertions = {a.key: a.comment for example in reversed(quoted) for a in example.assertions}
+    masker = Masker()
+    hidden = [(example, masker.for_conversation(example.trajectory)) for example in quoted]
+    assertions = {a.key: hide(a.comment) for example, hide in reversed(hidden) for a in example.assertions}
     sections = {
         "Cause": [
             f"{label(issue.category)}, {issue.severity} severity, seen in {conversations(len(statuses))}.",
             _fenced(mask(issue.description)) if issue.description else "",
         ],
-        "Evidence": list(map(_evidence, quoted)),
+        "Evidence": [_fenced(hide(_evidence(example))) for example, hide in hidden],
         "A right answer": [_fenced(mask("\n".join(f"{k}: {c}" for k, c in assertions.items())))]
         * bool(quoted),
         "Where to look": _where(issue, quoted, clone),
@@ -70,7 +73,7 @@ def _evidence(example: Example) -> str:
     for at in shown:
         arrow = " <- evidence" if at in marked else ""
         lines.append(f"[{at}] {speaker(turns[at])}{arrow}: {quote(turn_text(turns[at]), TURN_CHARS)}")
-    return _fenced("\n".join(lines))
+    return "\n".join(lines)
 
 
 def _where(issue: Issue, quoted: Sequence[Example], clone: Clone | None) -> list[str]:

@@ -39,7 +39,7 @@ def item(db: Database, name: str, key: int) -> QueueItem:
 def next_unreviewed(verdicts: Mapping[int, ReviewVerdict | None], after: int | None = None) -> int | None:
     """The next trajectory without a verdict, going round to the start."""
     order = list(verdicts)
-    if after in verdicts:
+    if after is not None and after in verdicts:
         at = order.index(after)
         order = order[at + 1 :] + order[:at]
     return next((key for key in order if verdicts[key] is None), None)

@@ -19,7 +19,7 @@ OVERRUNS_BEFORE_GIVING_UP = 3
 
 _TOO_SLOW = f"The code ran for more than {TIME_LIMIT_SECONDS:g} seconds on one conversation."
 _TOO_BIG = f"The code used more than {MEMORY_LIMIT_MB} MB of memory."
-_EXPLANATIONS = {
+_EXPLANATIONS: dict[type[BaseException], str] = {
     TimeoutError: _TOO_SLOW,
     MemoryError: _TOO_BIG,
     PermissionError: "The code tried to use a file. Evaluator code has no files and no network.",

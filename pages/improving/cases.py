@@ -7,12 +7,11 @@ from markupsafe import Markup
 
 from engine.improvements.verdicts import give_verdict
 from engine.transcript import shorten
-from pages.improving.parts import errors_in_place, row
+from pages.improving.parts import errors_in_place, row, switch
 from pages.widgets.badges import Colour, badge
 from pages.widgets.links import trajectory_url
 from pages.widgets.table import Column, Row, clear_selection, page_offset, show_pager, show_table
 from pages.widgets.text import muted, show_text
-from pages.widgets.url import bound, choice_param
 from store import evaluator_results, trajectories
 from store.database import Database
 from store.records.evaluator import Case, Grade
@@ -38,18 +37,11 @@ VIEWS: dict[str, Callable[[Case], bool]] = {
 def show_cases(db: Database, issue: Issue) -> None:
     cases = evaluator_results.cases(db, issue.id)
     groups = {name: list(filter(holds, cases)) for name, holds in VIEWS.items()}
-    view = choice_param("cases", list(VIEWS))
     st.markdown("##### Test cases")
-    bar = row()
-    bar.segmented_control(
-        "Cases",
-        list(VIEWS),
-        format_func=lambda name: f"{name.capitalize()} {len(groups[name]):,}",
-        required=True,
-        label_visibility="collapsed",
-        width="content",
-        **bound("cases", view),
-    )
+    with (bar := row()):
+        view = switch(
+            "cases", {name: f"{name.capitalize()} {len(group):,}" for name, group in groups.items()}
+        )
     if not groups[view]:
         show_text(f"No {view} cases.", quiet=True)
         return

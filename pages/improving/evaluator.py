@@ -102,7 +102,7 @@ def _buttons(db: Database, evaluator: Evaluator, figures: Figures) -> None:
                 db, JOB, lambda progress: evaluators.run_test(db, [issue_id], progress, everything=not sample)
             )
     if not is_editing(issue_id):
-        st.button("Edit", icon=":material/edit:", on_click=open_editor, args=[evaluator])
+        st.button("Edit evaluator", icon=":material/edit:", on_click=open_editor, args=[evaluator])
     if evaluator.enabled:
         st.button("Disable", on_click=evaluators.disable, args=(db, [issue_id]))
     elif (

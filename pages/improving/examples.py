@@ -9,13 +9,12 @@ from engine.improvements import examples
 from engine.improvements.datasets import add_issue
 from engine.improvements.examples import Example
 from pages.improving.example_card import edit_example, show_example, source_link
-from pages.improving.parts import errors_in_place, row
+from pages.improving.parts import errors_in_place, row, switch
 from pages.widgets.badges import Colour, badge
 from pages.widgets.links import page_url, show_link
 from pages.widgets.numbers import counted
 from pages.widgets.table import page_offset, show_pager
 from pages.widgets.text import show_line, show_text
-from pages.widgets.url import bound, choice_param
 from store import datasets
 from store.database import Database
 from store.records.example import ExampleStatus
@@ -32,16 +31,8 @@ def examples_panel(db: Database, issue: Issue) -> None:
         show_text("Each piece of evidence becomes an example, and this issue has none.", quiet=True)
         return
     counts = Counter[str](statuses.values()) + Counter({"all": len(statuses)})
-    view = choice_param("examples", VIEWS)
     with row():
-        st.segmented_control(
-            "Examples",
-            VIEWS,
-            format_func=lambda name: f"{name.capitalize()} {counts[name]:,}",
-            required=True,
-            label_visibility="collapsed",
-            **bound("examples", view),
-        )
+        view = switch("examples", {name: f"{name.capitalize()} {counts[name]:,}" for name in VIEWS})
         st.space("stretch")
         if added := st.session_state.pop("examples-added", None):
             show_link(*added, icon="check_circle")

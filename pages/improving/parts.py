@@ -1,7 +1,7 @@
 """Small things that these pages share."""
 
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from engine.jobs import Job, Progress, start_job
 from pages.widgets.jobs import is_running, show_job
 from pages.widgets.text import literal
+from pages.widgets.url import Choice, bound, choice_param
 from store import issues, settings
 from store.database import Database
 from store.errors import TracesiftError
@@ -22,6 +23,20 @@ HOSTED_NOTICE = "Trace text is sent to the project's hosted judge. It stops at t
 
 def row() -> "st.delta_generator.DeltaGenerator":
     return st.container(horizontal=True, vertical_alignment="center")
+
+
+def switch(name: str, labels: Mapping[Choice, str]) -> Choice:
+    """One of a few views, kept in the URL under that name."""
+    chosen = choice_param(name, list(labels))
+    st.segmented_control(
+        name.capitalize(),
+        list(labels),
+        format_func=labels.__getitem__,
+        required=True,
+        label_visibility="collapsed",
+        **bound(name, chosen),
+    )
+    return chosen
 
 
 def figure(label: str, value: str, explanation: str) -> None:

@@ -6,7 +6,7 @@ import streamlit as st
 
 from engine.improvements import evaluators, rates
 from pages.improving.parts import HOSTED_NOTICE, confirmed, figure, launch, row
-from pages.widgets.charts import ACCENT, GRAY, GREEN, show_chart
+from pages.widgets.charts import ACCENT, GRAY, show_chart
 from pages.widgets.jobs import is_running
 from pages.widgets.numbers import counted, moment, percent
 from pages.widgets.text import show_text
@@ -19,6 +19,7 @@ def show_rate(db: Database, evaluator: Evaluator, job: str) -> None:
     found = rates.rate(db, evaluator)
     with row():
         st.markdown("##### Rate over time")
+        st.space("stretch")
         with st.container(horizontal=True, width="content"):
             _score_button(db, evaluator, job)
             _fix_time(db, evaluator, found)
@@ -87,10 +88,6 @@ def _chart(found: rates.Rate) -> dict[str, Any]:
         "y": shares,
         "customdata": [[period.hits, period.scored] for period in found.periods],
         "line": {"color": ACCENT},
-        "marker": {
-            "color": [GREEN if fixed_at and p.start >= fixed_at else ACCENT for p in found.periods],
-            "size": 7,
-        },
         "cliponaxis": False,
         "hovertemplate": f"%{{y:.1%}} that {found.unit}: %{{customdata[0]}} of %{{customdata[1]}}<extra></extra>",
     }

@@ -49,7 +49,11 @@ def test_a_conversation_is_one_example_whatever_its_sources(db, issue):
 @pytest.mark.parametrize("export_format", FORMATS)
 def test_personal_data_is_masked_in_every_field_unless_turned_off(db, export_format):
     arguments = {"card": CARD, EMAIL: [{"last_name": "Vasquez", "password": "hunter2hunter9"}]}
-    turns = user(f"I am {EMAIL}"), step("pay", arguments, {"to": EMAIL}), agent("Paid.", thinking=EMAIL)
+    turns = (
+        user(f"I am Vasquez, {EMAIL}"),
+        step("pay", arguments, {"to": EMAIL}),
+        agent("Paid.", thinking=EMAIL),
+    )
     (one,) = stored(db, conversation(EMAIL, *turns, tool_definitions=[ToolDefinition("pay", f"Ask {EMAIL}")]))
     datasets.add_to_dataset(db, "d", {one.key: []}, f"search: {EMAIL}")
     datasets.edit(db, "d", one.key, [(EMAIL, f"The agent must write to {EMAIL}.")])
