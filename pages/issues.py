@@ -1,19 +1,18 @@
 """The Issue Board, and the page of the issue that the URL names."""
 
-from pages.board.controls import apply_style, listen
+from pages.board.controls import apply_style, current_rows, listen
 from pages.board.issue_page import show_issue
 from pages.board.listing import show_board
 from pages.widgets.empty import empty_state
 from pages.widgets.links import page_url, show_link
 from pages.widgets.session import current_db
 from pages.widgets.url import int_param
-from store import issues
 
 
 def show() -> None:
     db = current_db()
     apply_style()
-    rows = issues.board_rows(db, include_closed=True)
+    rows = current_rows(db)
     if (issue_id := int_param("id")) is None:
         show_board(db, rows)
     elif row := next((row for row in rows if row.issue.id == issue_id), None):

@@ -1,6 +1,7 @@
 """Triage by key and click. A control is HTML that names a verb; the browser sends it here to be done."""
 
 import json
+import threading
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -18,8 +19,10 @@ from engine.jobs import start_job
 from pages.widgets.links import link, page_url
 from pages.widgets.table import clear_selection
 from pages.widgets.text import icon as icon_html
+from store import issues
 from store.database import Database
 from store.errors import TracesiftError
+from store.records.issue import BoardRow
 from store.vocabulary import SEVERITIES, STATUSES
 
 NOTICE_SECONDS = 12
@@ -38,6 +41,8 @@ class Desk:
     """What one browser tab remembers of its triage."""
 
     done: int = 0  # the serial number of the last command
+    drawn: int = 0  # that of the last one that the page's rows reflect
+    working: threading.Lock = field(default_factory=threading.Lock)
     undoable: list[list[int]] = field(default_factory=list)
     notice: Outcome | None = None
     failed: bool = False
@@ -68,6 +73,14 @@ def desk(db: Database) -> Desk:
     return found
 
 
+def current_rows(db: Database) -> list[BoardRow]:
+    """The whole board. Streamlit starts a redraw while the last one's command may still be running."""
+    own = desk(db)
+    with own.working:
+        own.drawn = own.done
+        return issues.board_rows(db, include_closed=True)
+
+
 def apply_style() -> None:
     st.html(_STYLE)
 
@@ -83,12 +96,13 @@ def listen(
 
     def receive() -> None:
         for command in st.session_state[key].get("commands") or []:
-            if command["serial"] > own.done:
-                own.done = command["serial"]
-                _obey(db, own, command)
+            with own.working:
+                if command["serial"] > own.done:
+                    own.done = command["serial"]
+                    _obey(db, own, command)
 
     with st.container(key="triage-controls"):
-        data = {"done": own.done, "issue": issue, "listed": list(listed), "closing_hides": closing_hides}
+        data = {"done": own.drawn, "issue": issue, "listed": list(listed), "closing_hides": closing_hides}
         _component(key=key, data=data, on_commands_change=receive)
         st.html(_notice(own))
     asked, own.asked = own.asked, None

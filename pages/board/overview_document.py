@@ -1,10 +1,12 @@
 """Reading and editing the Agent Overview."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import streamlit as st
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 from markupsafe import Markup
 
 from engine.overview.document import Overview, add_items, remove_item, save_edit
@@ -25,6 +27,15 @@ LISTS: dict[Section, tuple[str, str]] = {
 
 # No raw HTML and no images, so that nothing in the text can fetch or run anything.
 _markdown = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable("table").disable("image")
+
+
+def _quote_or_code(_: object, tokens: Sequence[Token], at: int, *__: object) -> str:
+    """Quoted prose is kept in code spans so that it stays literal, but reads better as a quotation."""
+    text = tokens[at].content
+    return str(Markup("<q>{}</q>" if " " in text else "<code>{}</code>").format(text))
+
+
+_markdown.add_render_rule("code_inline", _quote_or_code)
 
 
 @dataclass

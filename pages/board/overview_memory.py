@@ -28,7 +28,9 @@ def show_preferences(db: Database, _: Overview) -> None:
         with empty_state("No preferences yet", advice, icon="tune"):
             show_link("Go to the board", page_url("issues"), look="button")
         return
-    st.caption("Each applies from the next run. Switching one off does not undo the action behind it.")
+    st.caption(
+        "Each applies from the next run. If you switch off a dismissal or a merge, that run reopens the issue."
+    )
     held = suppressions.counts(db)
     for preference in preferences[page_offset(len(preferences), PAGE_ROWS) :][:PAGE_ROWS]:
         _show_preference(db, preference, held.get(preference.id, 0))
