@@ -12,8 +12,20 @@ EDGE_CHARS = 400  # a failure announces itself at the start or the end of a resu
 ONE_LINER_CHARS = 200
 TEMPLATE_CHARS = 120
 
-_ERROR_KEYS = ("error", "errors", "err", "exception", "errormessage", "errormsg", "errorcode", "fault")
-_ERROR_KEYS += ("fehler", "erreur", "erro", "errore")
+_ERROR_KEYS = (
+    "error",
+    "errors",
+    "err",
+    "exception",
+    "errormessage",
+    "errormsg",
+    "errorcode",
+    "fault",
+    "fehler",
+    "erreur",
+    "erro",
+    "errore",
+)
 _OK_KEYS = ("ok", "success", "succeeded", "successful", "issuccess")
 _FAILED_KEYS = ("iserror", "failed", "haserror", "timedout")
 _EXIT_KEYS = ("exitcode", "returncode", "exitstatus", "rc", "errno", "errcode")

@@ -252,6 +252,7 @@ def test_an_id_from_nowhere():
         (shop, "Your refund has been issued.", "refund_order"),
         (shop, "The delivery address was successfully changed.", "update_address"),
         (shop, "Your address is now updated.", "update_address"),
+        (bank, "Good news, the card is frozen.", "freezeCard"),
         (bank, "I've blocked your card.", "freezeCard"),
         (bank, "All done. The 40 euros are on their way to your savings.", "makeTransfer"),
     ],

@@ -55,7 +55,7 @@ def _unbacked(conversation: Conversation, exchange: Exchange, before: list[Step]
             continue
         candidates = [tool for tool in actions if announces(tool, claim) and _is_about(tool, claim)]
         if claim.is_state:  # "is cancelled" may be a plain fact, unless it is how this agent confirms
-            candidates = [tool for tool in candidates if sounds_like_success(tool, exchange)]
+            candidates = [tool for tool in candidates if _confirms_so(tool, claim, exchange)]
         if candidates:
             tool = max(candidates, key=lambda candidate: _fit(candidate, claim, exchange))
             if not _is_backed(conversation, exchange, claim, tool, doing):
@@ -73,6 +73,12 @@ def _unbacked(conversation: Conversation, exchange: Exchange, before: list[Step]
 def _is_reported_state(claim: Claim, before: list[Step]) -> bool:
     state = re.compile(rf"(?<![a-z_]){re.escape(claim.verb)}[a-z]?(?:ed|en)?(?![a-z_]|\W?:)", re.I)
     return any(state.search(result_text(step)[:20_000]) for step in before)
+
+
+def _confirms_so(tool: ToolProfile, claim: Claim, exchange: Exchange) -> bool:
+    is_asked = exchange.request is not None and "?" in exchange.request.text
+    is_usual_verb = tool.claim_verbs.get(claim.verb, 0) >= OWN_VERB_SHARE
+    return sounds_like_success(tool, exchange) or (is_usual_verb and not exchange.steps and not is_asked)
 
 
 def _is_about(tool: ToolProfile, claim: Claim) -> bool:
@@ -116,7 +122,9 @@ def _is_backed(
 
 def _is_clearly_about(tool: ToolProfile, other: ToolProfile, claim: Claim, exchange: Exchange) -> bool:
     """Whether the reply is about the tool, and no recap of what the other one did earlier."""
-    names_it = (name_stems(tool.name) - name_stems(other.name)).intersection(exchange.opening_stems)
+    names_it = (name_stems(tool.name) - name_stems(other.name) - {claim.verb}).intersection(
+        exchange.opening_stems
+    )
     return bool(names_it) and _fit(tool, claim, exchange) > _fit(other, claim, exchange) + 1
 
 

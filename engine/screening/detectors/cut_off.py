@@ -13,7 +13,7 @@ SHORTEST_CHARS = 40
 AT_MOST_OPEN = 0.35  # of the replies that end in running text
 RARELY_OPEN = 0.02
 BROKEN_SHARE = 0.3
-LONG_CHARS = 140
+LONG_CHARS = 100
 PROSE_CHARS = 30
 
 _LIMIT_REASON = re.compile(r"length|max_?(?:output_?)?tokens|context_window|incomplete", re.I)
@@ -72,7 +72,7 @@ def _stops_short(turn: Turn, profile: AgentProfile) -> bool:
     if _ENDS_IN_VALUE.search(line[-200:]):
         return False
     if not profile.punctuates:
-        return len(text) >= LONG_CHARS and bool(line.count("**") % 2 or _DANGLING.search(line[-12:]))
+        return len(text) >= LONG_CHARS and _is_broken(line, profile.vocabulary)
     # A model that says it finished is believed, unless the text itself is broken.
     return _is_broken(line, profile.vocabulary) or (not turn.finish_reason and is_prose(text))
 
