@@ -3,7 +3,7 @@
 import streamlit as st
 
 from engine.jobs import Progress, find_job
-from engine.search.background import job_name, start_search, warm_up
+from engine.search.background import abandon, job_name, start_search, warm_up
 from engine.search.results import Results
 from engine.search.search import preview
 from pages.searching.going_on import offer_hosted, offer_more
@@ -36,7 +36,9 @@ def show() -> None:
 def _show_search(db: Database, search: Search) -> Results | None:
     """A local search starts by itself. A hosted one waits for a click, beside its estimate."""
     if search.judge == "local" and not find_job(db, job_name(db, search)):
+        abandon(db, st.session_state.get("local-search", ""))  # or it would slow this one down
         start_search(db, search)
+        st.session_state["local-search"] = job_name(db, search)
     status = st.container()
     with status:
         job = show_job(db, job_name(db, search), while_running=lambda progress: _show_so_far(db, progress))

@@ -7,13 +7,13 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import Any, Generic, TypeVar
 
 import orjson
 
 from engine.hosted.budget import Budget, Charge
-from engine.hosted.errors import RequestError
+from engine.hosted.errors import HostedError, RequestError
 from engine.hosted.exchange import Exchange, Json, Reply, digest_of
 from engine.hosted.keys import api_key
 from engine.hosted.pricing import Usage, cost
@@ -44,6 +44,7 @@ class Gateway(ABC, Generic[Asked]):
         self.run = run
         self.settings = settings.load(db)
         self.key = api_key(self.judge)
+        _check_url(self.base_url)
         self.budget = Budget.of(progress, self.settings)
         self.retries = Retries(self.judge, self.key, progress)
         self._paid: dict[str, dict[str, str]] = {}
@@ -92,6 +93,7 @@ class Gateway(ABC, Generic[Asked]):
         finished: queue.SimpleQueue[Future[Reply[Any]]] = queue.SimpleQueue()
         abandoned = threading.Event()
         stopped_by: BaseException | None = None
+        saved_at = 0.0
         pool = ThreadPoolExecutor(self.settings.concurrency, thread_name_prefix=self.judge)
         try:
             while True:
@@ -103,7 +105,7 @@ class Gateway(ABC, Generic[Asked]):
                 if not asked:
                     break
                 group = []
-                for future in _gather(finished, len(asked)):
+                for future in _gather(finished, len(asked), until=saved_at + SAVE_EVERY_SECONDS):
                     request = asked.pop(future)
                     if error := future.exception():
                         stopped_by = stopped_by or error
@@ -111,6 +113,7 @@ class Gateway(ABC, Generic[Asked]):
                     else:
                         group.append((request, future.result()))
                 self._save()
+                saved_at = time.monotonic()
                 if group:
                     yield group
             if stopped_by:
@@ -212,6 +215,15 @@ class Gateway(ABC, Generic[Asked]):
             model_calls.add(self.db, calls)
 
 
+def _check_url(url: str) -> None:
+    import httpx2
+
+    with suppress(httpx2.InvalidURL):
+        if (parsed := httpx2.URL(url)).scheme in ("http", "https") and parsed.host:
+            return
+    raise HostedError("The judge's base URL is not an http or https address. Check it in Settings.")
+
+
 def json_object(content: bytes) -> Json:
     """The body of a successful response. A proxy or a wrong URL can answer with anything."""
     try:
@@ -223,13 +235,12 @@ def json_object(content: bytes) -> Json:
     return parsed
 
 
-def _gather(finished: "queue.SimpleQueue[Future[Any]]", expected: int) -> list[Future[Any]]:
-    """The next future to finish and those just behind it, so that one transaction saves many replies."""
+def _gather(finished: "queue.SimpleQueue[Future[Any]]", expected: int, until: float) -> list[Future[Any]]:
+    """The next future to finish and any others until then, so that one transaction saves many replies."""
     futures = [finished.get()]
-    deadline = time.monotonic() + SAVE_EVERY_SECONDS
     while len(futures) < expected:
         try:
-            futures.append(finished.get(timeout=max(deadline - time.monotonic(), 0)))
+            futures.append(finished.get(timeout=max(until - time.monotonic(), 0)))
         except queue.Empty:
             break
     return futures

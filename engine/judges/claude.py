@@ -13,6 +13,7 @@ from engine.judges.interface import Outcome, Verdict
 from engine.judges.prompts import CLAUDE_INSTRUCTIONS
 from engine.transcript import shorten
 from store.database import Database
+from store.vocabulary import JudgeName
 
 MAX_TOKENS = 2_048  # thinking counts too
 REASON_CHARS = 300
@@ -35,7 +36,7 @@ class SearchVerdict(BaseModel):
 
 
 class ClaudeJudge(HostedJudge):
-    name = "claude"
+    name: JudgeName = "claude"
     overhead_tokens = 500
     reply_tokens = 150
 

@@ -7,6 +7,7 @@ from engine.judges.hosted import FIRST_PASS_TOKENS, HostedJudge, Reading
 from engine.judges.interface import Outcome, Verdict
 from engine.judges.prompts import SYSTEMONE_QUESTION, SYSTEMONE_TURN
 from store.database import Database
+from store.vocabulary import JudgeName
 
 MATCH_FROM = 0.6
 UNSURE_FROM = 0.4
@@ -15,7 +16,7 @@ CITED_FROM = 0.15
 
 
 class SystemOneJudge(HostedJudge):
-    name = "systemone"
+    name: JudgeName = "systemone"
     overhead_tokens = 200
     reply_tokens = 2
 

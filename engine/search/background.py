@@ -13,7 +13,7 @@ from store.records.search import Search
 
 REMEMBERED = 8
 FIRST_MATCH_WAIT_SECONDS = 1.0
-WARM_UP_JOB = "getting search ready"
+WARM_UP_JOB = "preparing search"
 
 _names: dict[tuple[Database, str], str] = {}
 _numbers = itertools.count(1)
@@ -28,7 +28,7 @@ def start_search(db: Database, search: Search) -> None:
     """Returns at the first match or after a moment, so that the next drawing of the page can show it."""
     name = _names.pop((db, search.model_dump_json()), None) or f"search {next(_numbers)}"
     _names[db, search.model_dump_json()] = name
-    job = start_job(db, name, lambda progress: run_search(db, search, progress))
+    job = start_job(db, name, lambda progress: _run(db, search, progress))
     for (owner, asked), old_name in list(_names.items())[:-REMEMBERED]:
         if not (old := find_job(owner, old_name)) or not old.running:
             forget_job(owner, old_name)
@@ -36,6 +36,13 @@ def start_search(db: Database, search: Search) -> None:
     deadline = time.monotonic() + FIRST_MATCH_WAIT_SECONDS
     while job.running and time.monotonic() < deadline and not _has_match(job):
         job.wait(0.02)
+
+
+def abandon(db: Database, name: str) -> None:
+    """Stop a search that nobody is waiting for, and leave no error behind."""
+    if (job := find_job(db, name)) and job.running:
+        job.cancel()
+        forget_job(db, name)
 
 
 def warm_up(db: Database) -> None:
@@ -51,6 +58,14 @@ def warm_up(db: Database) -> None:
 
     if job is None or job.result not in (None, revision):
         start_job(db, WARM_UP_JOB, work)
+
+
+def _run(db: Database, search: Search, progress: Progress) -> Results:
+    try:
+        return run_search(db, search, progress)
+    finally:
+        if search.judge != "local":
+            progress.notes.clear()  # its estimate is out of date now
 
 
 def _has_match(job: Job[Results]) -> bool:

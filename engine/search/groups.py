@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from engine.clusters.words import words
+from engine.judges.terms import Focus
 from engine.outcomes import error_template
 from engine.search.ranking import Hit, selection
 from engine.transcript import SPEAKERS, shorten
@@ -29,11 +30,12 @@ class Group:
     trajectories: list[int]
 
 
-def group_matches(db: Database, matches: Sequence[Hit]) -> list[Group]:
+def group_matches(db: Database, question: str, matches: Sequence[Hit]) -> list[Group]:
     """Largest first, each match in one group. Empty where they share nothing."""
+    focus = Focus.of(question)
     labels: dict[int, set[Label]] = {hit.trajectory: set() for hit in matches[:MOST_GROUPED]}
     for turn in search_facts.shown_turns(db, selection(matches[:MOST_GROUPED]), TURN_CHARS):
-        labels[turn.trajectory].update(_labels(turn))
+        labels[turn.trajectory].update(_labels(turn, focus))
     smallest = max(2, SMALLEST_SHARE * len(labels))
     spread = Counter(label for held in labels.values() for label in held)
     everywhere = {label for label, count in spread.items() if count > NEARLY_ALL * len(labels)}
@@ -58,13 +60,15 @@ def _split(labels: dict[int, set[Label]], smallest: float) -> list[Group]:
     return sorted(groups, key=lambda group: -len(group.trajectories))
 
 
-def _labels(turn: ShownTurn) -> Iterator[Label]:
+def _labels(turn: ShownTurn, focus: Focus) -> Iterator[Label]:
+    """The question's own words are left out: that matches hold them says nothing new."""
     for tool in turn.tools:
         yield (f"{tool} fails" if turn.failed else f"Calls {tool}"), TOOL
         if turn.failed:
             yield f"{tool}: {shorten(error_template(turn.text), 60)}", ERROR
     if turn.role in ("human", "ai"):
-        said, lowered = words(turn.text), turn.text.lower()
+        lowered = turn.text.lower()
+        said = [word for word in words(lowered) if not word.startswith(focus.stems)]
         phrases = (phrase for pair in itertools.pairwise(said) if (phrase := " ".join(pair)) in lowered)
         yield from ((f"{SPEAKERS[turn.role]} says “{phrase}”", PHRASE) for phrase in phrases)
         yield from ((f"{SPEAKERS[turn.role]} says “{word}”", WORD) for word in said)

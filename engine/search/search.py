@@ -100,6 +100,7 @@ def _search_locally(db: Database, results: Results, progress: Progress) -> None:
         results.read_closely = results.reused = ending.read_closely or 0
         return
     results.read_closely = 0
+    progress.begin("Reading on this machine")
     for found in judge.scan(question, results.candidates):
         results.add(found)
         results.read_closely = judge.read_closely
@@ -113,6 +114,7 @@ def _search_locally(db: Database, results: Results, progress: Progress) -> None:
 def _search_hosted(db: Database, results: Results, progress: Progress) -> None:
     question, judge = results.search.question, _hosted_judge(db, results.search, progress)
     _recall(db, results, judge)
+    results.reused = len(results.candidates) - len(results.pending)
     if results.missed is not None:  # a quick search has ended here before: only its failures are left
         wanted = [key for key in results.pending if key in results.verdicts]
     else:
@@ -142,7 +144,6 @@ def _remember(
 def _recall(db: Database, results: Results, judge: Judge) -> None:
     question = results.search.question
     results.add(Verdict(*row) for row in verdicts.load(db, question, judge.identity, results.candidates))
-    results.reused = len(results.candidates) - len(results.pending)
     if results.search.quick and (
         ending := verdicts.ending(db, question, judge.identity, _unread_state(db, results))
     ):

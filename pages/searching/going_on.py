@@ -54,7 +54,7 @@ def offer_hosted(db: Database, results: Results, estimate: str) -> None:
     lead = (
         results.shortfall if results.verdicts else f"Excerpts of the conversations will be sent to {service}."
     )
-    with _notice(f"{lead}\n{estimate}".strip()):
+    with _notice(f"{lead}\n{estimate}".strip(), quiet=bool(results.verdicts)):
         st.button(
             label, type="secondary" if results.verdicts else "primary", on_click=_start, args=(db, search)
         )
@@ -65,10 +65,10 @@ def _start(db: Database, search: Search) -> None:
     start_search(db, search)
 
 
-def _notice(text: str) -> "st.delta_generator.DeltaGenerator":
-    row = st.container(border=True, horizontal=True, vertical_alignment="center")
+def _notice(text: str, *, quiet: bool = True) -> "st.delta_generator.DeltaGenerator":
+    row = st.container(border=not quiet, horizontal=True, vertical_alignment="center")
     with row:
-        show_text(text)
+        show_text(text, quiet=quiet)
     return row
 
 

@@ -13,11 +13,14 @@ from store import verdicts
 from store.database import Database
 
 COLOURS: dict[Standing, Colour] = {"match": "green", "unsure": "orange"}
+STAYS_IN_VIEW = """<style>
+div:has(> .st-key-search-pane) { position: sticky; top: 1rem; max-height: calc(100vh - 2rem); overflow-y: auto; }
+</style>"""
 
 
 def score_badge(hit: Hit) -> Markup:
     if hit.mark is not None:
-        return badge("Right", "violet", "check") if hit.mark else badge("Wrong", "red", "close")
+        return badge("Match", "violet", "check") if hit.mark else badge("No match", "red", "close")
     if hit.outcome == "not_judged":
         return badge("None")
     return badge(f"{hit.score:.0%}", COLOURS.get(hit.outcome, "gray"))
@@ -30,6 +33,7 @@ def show_hit(db: Database, question: str, hit: Hit, following: int | None) -> No
         verdicts.set_marks(db, question, [hit.trajectory], is_match)
         set_params(open=hit.trajectory if is_match is None else following)
 
+    st.html(STAYS_IN_VIEW)
     with st.container(border=True, key="search-pane"):
         with st.container(horizontal=True, vertical_alignment="center"):
             show_line(
@@ -37,9 +41,10 @@ def show_hit(db: Database, question: str, hit: Hit, following: int | None) -> No
             )
             # The keys name the result, so that a click cannot land on another while the list is changing.
             if hit.mark is None:
+                yes, no = ("Right", "Wrong") if hit.outcome == "match" else ("Match", "No match")
                 for label, icon, is_match, tip in (
-                    ("Right", "check", True, "It matches the question. Results like it move up."),
-                    ("Wrong", "close", False, "It does not match the question. Results like it move down."),
+                    (yes, "check", True, "It matches the question. Results like it move up."),
+                    (no, "close", False, "It does not match the question. Results like it move down."),
                 ):
                     key = f"mark-{icon}-{hit.trajectory}"
                     st.button(label, key, tip, mark, (is_match,), icon=f":material/{icon}:")

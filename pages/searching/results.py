@@ -1,6 +1,5 @@
 """The results: a list to tick, and beside it the open one with its turns highlighted."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 import streamlit as st
@@ -15,9 +14,10 @@ from pages.searching.reading_pane import score_badge, show_hit
 from pages.searching.shared_traits import show_shared_traits
 from pages.widgets.empty import empty_state
 from pages.widgets.links import here_url
+from pages.widgets.numbers import counted
 from pages.widgets.selection import selection_actions
 from pages.widgets.table import Column, Row, page_offset, show_pager, show_table
-from pages.widgets.text import muted
+from pages.widgets.text import literal, muted
 from pages.widgets.url import bound, choice_param, int_param
 from store import search_facts, trajectories
 from store.database import Database
@@ -42,11 +42,15 @@ def show_results(db: Database, results: Results, *, settled: bool, spent_usd: fl
     hits = ranked(db, results)
     view = choice_param("show", list(VIEWS))
     listed = [hit for hit in hits if hit.outcome == view]
-    if settled and view == "match":
-        listed = show_shared_traits(db, hits, matches(hits))
-    with st.container(horizontal=True, vertical_alignment="center"):
-        _choose_view(hits, view)
-        st.caption(f"{results.counts}{f' · {dollars(spent_usd)}' if spent_usd else ''}", width="stretch")
+    with st.container(gap="xsmall"):
+        cost = f" · {dollars(spent_usd)}" if spent_usd else ""
+        st.markdown(
+            f"**{counted(len(matches(hits)), 'match', 'matches')}** · {literal(f'{results.counts}{cost}')}"
+        )
+        if settled and view == "match":
+            listed = show_shared_traits(db, results.search.question, hits, listed)
+    with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
+        _choose_view(view)
         actions = st.container(horizontal=True, vertical_alignment="center", width="content")
     if not listed:
         if settled:
@@ -69,12 +73,11 @@ def show_results(db: Database, results: Results, *, settled: bool, spent_usd: fl
         selection_actions(db, selection(chosen), "search", key="search", question=results.search.question)
 
 
-def _choose_view(hits: Sequence[Hit], view: str) -> None:
-    sizes: Counter[str] = Counter(hit.outcome for hit in hits)
+def _choose_view(view: str) -> None:
     st.segmented_control(
         "Show",
-        [name for name in VIEWS if sizes[name] or name in ("match", "unsure", view)],
-        format_func=lambda name: f"{VIEWS[name]} {sizes[name]:,}",
+        list(VIEWS),
+        format_func=VIEWS.__getitem__,
         required=True,
         label_visibility="collapsed",
         **bound("show", view, lambda chosen: {"show": chosen, "group": None, "open": None}),
@@ -84,7 +87,7 @@ def _choose_view(hits: Sequence[Hit], view: str) -> None:
 def _rows(db: Database, page: Sequence[Hit], opened: Hit) -> list[Row]:
     summaries = {s.key: s for s in trajectories.summaries(db, Filters(keys=[hit.trajectory for hit in page]))}
     quotes = {
-        turn.trajectory: f"{', '.join(turn.tools)} {turn.text}"
+        turn.trajectory: " → ".join(filter(None, [", ".join(turn.tools), turn.text]))
         for turn in search_facts.shown_turns(db, {hit.trajectory: hit.turns[:1] for hit in page}, QUOTE_CHARS)
     }
     return [

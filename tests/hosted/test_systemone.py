@@ -59,3 +59,16 @@ def test_a_missing_extra_gives_the_install_command(db, systemone, monkeypatch):
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
     with pytest.raises(TracesiftError, match=r"pip install 'tracesift\[systemone\]'"):
         gateway(db)
+
+
+@pytest.mark.parametrize("url", ["nowhere", "http://127.0.0.1:port", "ftp://127.0.0.1"])
+def test_a_base_url_that_is_no_web_address_is_refused(db, systemone, monkeypatch, url):
+    monkeypatch.setenv("TYPESAFE_BASE_URL", url)
+    with pytest.raises(HostedError, match="base URL"):
+        gateway(db)
+
+
+def test_a_time_out_costs_only_its_own_reply(db, systemone, monkeypatch):
+    monkeypatch.setattr("engine.hosted.systemone.TIMEOUT_SECONDS", 0.2)
+    systemone.delay = 1
+    assert gateway(db).ask(ASKED).failure == "The request timed out."

@@ -152,7 +152,7 @@ def test_a_mark_moves_its_like_at_once_and_is_remembered(db, claude):
 
 
 def test_matches_are_grouped_by_what_was_said(db, claude):
-    groups = group_matches(db, matches(ranked(db, complaints(db, claude))))
+    groups = group_matches(db, QUESTION, matches(ranked(db, complaints(db, claude))))
     assert [len(group.trajectories) for group in groups] == [4, 4]
     assert all(group.name.startswith("User says") for group in groups)
 
@@ -163,7 +163,7 @@ def test_matches_are_grouped_by_error_and_set_against_the_rest(db, service):
         one.metadata = {"carrier": "swift" if one.id.startswith("lost") else "post", "shop": "north"}
     stored(db, *conversations)
     hits = ranked(db, search(db))
-    [group] = group_matches(db, matches(hits))
+    [group] = group_matches(db, QUESTION, matches(hits))
     assert group.name.startswith("track: ") and len(group.trajectories) == 8
     told = [str(difference) for difference in differences(db, hits)]
     assert "Have carrier=swift: 100%, against 0% for the rest" in told and "north" not in str(told)

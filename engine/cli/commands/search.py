@@ -191,7 +191,7 @@ def _print(
 
     hits = ranked(db, results)
     found = matches(hits)
-    group_names = _explain(terminal, db, hits) if groups else {}
+    group_names = _explain(terminal, db, results.search.question, hits) if groups else {}
     rows = _rows(db, hits if everything else found, group_names)
     columns = ["id", "score", *["outcome"] * everything, "turns", *["group"] * groups, "reason"]
     terminal.table(rows, columns, empty="No matches.")
@@ -205,13 +205,13 @@ def _print(
     return hits
 
 
-def _explain(terminal: Terminal, db: "Database", hits: Sequence["Hit"]) -> dict[int, str]:
+def _explain(terminal: Terminal, db: "Database", question: str, hits: Sequence["Hit"]) -> dict[int, str]:
     """Returns each match's group."""
     from engine.search.differences import differences
     from engine.search.groups import group_matches
     from engine.search.ranking import matches
 
-    groups = group_matches(db, matches(hits))
+    groups = group_matches(db, question, matches(hits))
     for line in [*(f"{group.name}: {len(group.trajectories):,}" for group in groups), *differences(db, hits)]:
         terminal.note(str(line))
     return {key: group.name for group in groups for key in group.trajectories}
