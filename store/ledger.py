@@ -52,6 +52,11 @@ def brought_by(db: Database, import_id: int) -> list[int]:
     return db.column("SELECT trajectory FROM ledger WHERE list_contains(imports, ?) ORDER BY 1", [import_id])
 
 
+def defer_checkpoints(db: Database, deferred: bool) -> None:
+    """A checkpoint compresses a table's last rows again and leaves their old blocks in the file, unused."""
+    db.rows("SET checkpoint_threshold = '192MB'" if deferred else "RESET checkpoint_threshold")
+
+
 def bury(db: Database, marks: Collection[int]) -> None:
     if marks:
         db.append("tombstones", ((mark,) for mark in marks))

@@ -34,7 +34,7 @@ def remove_trajectories(db: Database, keys: Sequence[int]) -> None:
 def repoint(db: Database, old: int, new: int, turn_keys: Mapping[int, int]) -> None:
     """Two trajectories turned out to be one: make what refers to the old one refer to the new one."""
     pairs = ", ".join(f"{int(was)}: {int(key)}" for was, key in turn_keys.items())
-    moves = f"(MAP {{{pairs}}})::MAP(INTEGER, INTEGER)"
+    moves = f"(MAP {{{pairs}}})"
     columns: dict[str, list[str]] = dict(
         db.rows(
             "SELECT table_name, list(column_name) FROM duckdb_columns() JOIN duckdb_tables() "

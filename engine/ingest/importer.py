@@ -17,7 +17,7 @@ from engine.ingest.restitch import Outcome
 from engine.ingest.spans import Span
 from engine.ingest.summary import nothing_taken, problem_lines
 from engine.jobs import Progress
-from store import imports, trajectories
+from store import imports, ledger, trajectories
 from store.clock import now
 from store.database import Database
 from store.errors import TracesiftError
@@ -90,6 +90,23 @@ class _Import:
     def run(self, files: Iterable[File]) -> ImportReport:
         self._progress.begin("Importing")
         batch: list[Span] = []
+        is_long = False
+        try:
+            for batch, is_full in self._batches(files):
+                if is_full:
+                    is_long = True
+                    ledger.defer_checkpoints(self._db, True)
+                    self._store(batch)
+                    batch.clear()
+        finally:
+            if is_long:
+                ledger.defer_checkpoints(self._db, False)
+        drop_needless_advice(self._report.files)
+        self._store(batch, is_last=True)
+        return self._report
+
+    def _batches(self, files: Iterable[File]) -> Iterator[tuple[list[Span], bool]]:
+        batch: list[Span] = []
         weight = 0
         for name, records in files:
             reader = FileReader(name)
@@ -99,11 +116,9 @@ class _Import:
                 weight += size
                 self._progress.advance()
                 if weight >= BATCH_BYTES or len(batch) >= BATCH_SPANS:
-                    self._store(batch)
+                    yield batch, True
                     batch, weight = [], 0
-        drop_needless_advice(self._report.files)
-        self._store(batch, is_last=True)
-        return self._report
+        yield batch, False
 
     def _store(self, batch: list[Span], is_last: bool = False) -> None:
         report = self._report

@@ -55,6 +55,7 @@ _decode = msgspec.json.Decoder(_Ledger).decode
 
 def pack(records: Sequence[Span], turns: Sequence[Turn]) -> str:
     packer = _Packer(turns)
+    packer.number_histories(records)
     entries = list(map(packer.entry, records))
     return _encode(_Ledger(packer.messages, packer.tool_sets, entries)).decode()
 
@@ -109,29 +110,32 @@ class _Packer:
         self._arguments = {_encode(args): at for at, args in enumerate(_arguments(turns))}
         self._numbers: dict[int, int] = {}  # by the message's identity
         self._written: dict[bytes, int] = {}
-        self._last: tuple[Sequence[Message], list[int]] = ((), [])
+        self._histories: dict[int, list[int]] = {}  # by the span's identity
+
+    def number_histories(self, records: Sequence[Span]) -> None:
+        """Before any other message, so that a history that only grew is one run of numbers."""
+        before: Sequence[Message] = ()
+        runs: list[int] = []
+        calls = [span for span in records if span.kind in ("model", "transcript") and span.inputs]
+        for span in sorted(calls, key=lambda span: len(span.inputs)):
+            if before and span.inputs[: len(before)] != before:
+                runs = self._runs(span.inputs, [])
+            elif not before or runs == [0, len(self.messages)]:
+                self.messages += map(self._message, span.inputs[len(before) :])
+                runs = [0, len(self.messages)]
+            else:
+                runs = self._runs(span.inputs[len(before) :], list(runs))
+            self._histories[id(span)], before = runs, span.inputs
 
     def entry(self, span: Span) -> _Entry:
         return _Entry(
             replace(span, inputs=(), outputs=(), tools=(), result=None, call=None),
-            self._history(span) if span.inputs else [],
-            self._runs(span.outputs, []) if span.outputs else [],
+            self._histories.get(id(span)) or self._runs(span.inputs, []),
+            self._runs(span.outputs, []),
             self._tool_set(span.tools) if span.tools else None,
             self._number(span.result) if span.result else None,
             self._call(span.call) if span.call else None,
         )
-
-    def _history(self, span: Span) -> list[int]:
-        if span.kind == "transcript" and not self.messages:  # nothing to share with
-            self.messages += map(self._message, span.inputs)
-            return [0, len(span.inputs)]
-        if span.kind != "model":
-            return self._runs(span.inputs, [])
-        before, runs = self._last
-        if span.inputs[: len(before)] != before:
-            before, runs = (), []
-        self._last = span.inputs, self._runs(span.inputs[len(before) :], list(runs))
-        return self._last[1]
 
     def _runs(self, messages: Sequence[Message], runs: list[int]) -> list[int]:
         for message in messages:

@@ -5,6 +5,7 @@ import json
 import math
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -131,6 +132,9 @@ def moment(value: Any) -> datetime | None:
 
 def shallow(value: Any) -> Any:
     """The value, or its text where it is nested too deeply to be written out again."""
+    with suppress(orjson.JSONEncodeError):
+        if len(orjson.dumps(value)) < 2 * limits.VALUE_NESTING:
+            return value
     level = [value]
     for _ in range(limits.VALUE_NESTING):
         level = [

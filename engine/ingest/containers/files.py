@@ -83,7 +83,7 @@ class _Expansion:
 class _Metered(io.RawIOBase):
     def __init__(self, head: bytes, source: IO[bytes], expansion: _Expansion, depth: int) -> None:
         self._head, self._source, self._expansion, self._depth = head, source, expansion, depth
-        self._read = getattr(source, "read1", source.read)  # gives what precedes damage before it raises
+        self._read = _read_some(source)
 
     def readable(self) -> bool:
         return True
@@ -95,11 +95,16 @@ class _Metered(io.RawIOBase):
         return len(chunk)
 
 
+def _read_some(source: IO[bytes]) -> Callable[[int], bytes]:
+    """Unlike `read`, it gives what comes before any damage, and raises only the next time."""
+    return getattr(source, "read1", source.read)
+
+
 def _unpack(name: str, source: IO[bytes], expansion: _Expansion, depth: int) -> Iterator[File]:
     try:
         if depth > limits.ARCHIVE_NESTING:
             raise RefusedError(f"Archives are nested more deeply than the limit of {limits.ARCHIVE_NESTING}.")
-        head = source.read(HEAD_BYTES)
+        head = (_read_some(source) if depth else source.read)(HEAD_BYTES)
         stream = io.BufferedReader(_Metered(head, source, expansion, depth), limits.MEGABYTE)
         if opener := next((how for magic, how in COMPRESSIONS.items() if head.startswith(magic)), None):
             yield from _unpack(name, opener(stream), expansion, depth + 1)

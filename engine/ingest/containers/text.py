@@ -17,7 +17,7 @@ from engine.ingest.values import parse_json
 
 NOT_UNICODE = "This is not UTF-8 or UTF-16 text. If it is an export, save it as UTF-8."
 LOOKAHEAD_BYTES = 4 * limits.MEGABYTE
-LOOKAHEAD_LINES = 20
+LOOKAHEAD_LINES = 100
 
 
 def records(head: bytes, stream: IO[bytes]) -> Iterator[Record]:
@@ -29,13 +29,9 @@ def records(head: bytes, stream: IO[bytes]) -> Iterator[Record]:
         def readline(limit: int = -1, /) -> bytes:
             return wide.readline(limit).encode(errors="surrogatepass")
 
-    pieces = iter(partial(readline, LOOKAHEAD_BYTES), b"")
-    ahead = _look_ahead(pieces)
-    filled = [piece for piece in ahead if piece.strip()]
-    pieces = itertools.chain(ahead, pieces)
-    if not filled:
-        return
-    if _is_json_lines(filled):
+    ahead, pieces = _look_ahead(iter(partial(readline, LOOKAHEAD_BYTES), b""))
+    filled = [piece for piece in ahead if not piece.isspace()]
+    if not filled or _is_json_lines(filled):
         yield from _json_lines(pieces)
     elif filled[0].lstrip().startswith((b"{", b"[")):
         yield from DocumentReader(codecs.iterdecode(pieces, "utf-8", "surrogatepass")).records()
@@ -43,14 +39,22 @@ def records(head: bytes, stream: IO[bytes]) -> Iterator[Record]:
         yield from tables.csv_records(line.decode() for line in _whole_lines(pieces))
 
 
-def _look_ahead(pieces: Iterator[bytes]) -> list[bytes]:
-    ahead, filled = [], 0
-    for piece in pieces:
-        ahead.append(piece if piece.strip() else b"\n")
-        filled += not piece.isspace()
-        if filled == LOOKAHEAD_LINES or len(piece) >= LOOKAHEAD_BYTES:
-            break
-    return ahead
+def _look_ahead(pieces: Iterator[bytes]) -> tuple[list[bytes], Iterator[bytes]]:
+    """The first pieces, and all of them. Damage is raised only once the pieces before it have been read."""
+    ahead: list[bytes] = []
+    size = 0
+    try:
+        while len(ahead) < LOOKAHEAD_LINES and size < LOOKAHEAD_BYTES and (piece := next(pieces, b"")):
+            ahead.append(piece)
+            size += len(piece)
+    except EOFError as error:
+        pieces = _raising(error)
+    return ahead, itertools.chain(ahead, pieces)
+
+
+def _raising(error: Exception) -> Iterator[bytes]:
+    yield from ()
+    raise error
 
 
 def _is_json_lines(lines: list[bytes]) -> bool:
@@ -59,7 +63,8 @@ def _is_json_lines(lines: list[bytes]) -> bool:
         return False
     if lines[0].lstrip().startswith(b"[") and lines[0].rstrip().endswith(b","):
         return False
-    for line in lines[:1] + [line for line in lines[1:] if line.startswith((b"{", b"["))]:
+    whole = [line for line in lines if len(line) < LOOKAHEAD_BYTES]
+    for line in whole[:1] + [line for line in whole[1:] if line.startswith((b"{", b"["))]:
         try:
             return isinstance(parse_json(line), dict | list)
         except ValueError:

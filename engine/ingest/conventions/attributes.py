@@ -58,6 +58,8 @@ def read_context(span: Span, attributes: Json, resource: Json) -> None:
         prefix = next((prefix for prefix in METADATA_PREFIXES if key.startswith(prefix)), "")
         metadata[key.removeprefix(prefix)] = attributes[key]
     span.session = label(first(attributes, *SESSION_ATTRIBUTES)) or session_in(metadata) or span.session
+    if span.session.startswith("resp_"):  # some frameworks call the last response's id the conversation's
+        span.session, span.previous_response_id = "", span.session
     span.metadata = read_metadata(metadata)
     span.tags = labels(first(attributes, *TAG_ATTRIBUTES))
     span.agent = label(first(attributes, *AGENT_ATTRIBUTES) or own.get("lc_agent_name"))

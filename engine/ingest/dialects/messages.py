@@ -29,6 +29,7 @@ ROLE_KEYS = ("role", "from", "speaker", "sender", "author", "type")
 CONTENT_KEYS = ("parts", "content", "contents", "text", "value", "message", "blocks")
 # A message with no other keys than these needs no further look.
 _PLAIN_KEYS = {"role", "content", "type", "id", "name", "tool_call_id", "tool_calls"}
+_BODY_KEYS = frozenset((*CONTENT_KEYS, "data"))
 _ITEM_ENDINGS = ("_call", "_call_output", "_call_result", "reasoning")
 
 
@@ -39,7 +40,14 @@ def is_message(value: Any) -> bool:
         return True
     if _is_item(value):
         return True
-    return _role(value) is not None and any(key in value for key in (*CONTENT_KEYS, "data"))
+    return not _BODY_KEYS.isdisjoint(value) and _role(value) is not None
+
+
+def is_definition(value: Any) -> bool:
+    """Langfuse lists the tools that a call was given among its messages."""
+    if not isinstance(value, dict) or not isinstance(body := value.get("content"), dict):
+        return False
+    return "tool_call_id" not in value and (body.get("type") == "function" or "input_schema" in body)
 
 
 def read_messages(values: Iterable[Any]) -> list[Message]:
@@ -52,6 +60,8 @@ def read_messages(values: Iterable[Any]) -> list[Message]:
         if (is_item or after_item) and read and messages and _continues(messages[-1], read[0]):
             messages[-1] = joined(messages[-1], read[0])
             read = read[1:]
+        elif read and read[0].tool_name and read[0].role == "ai":
+            read = [_named_speaker(message, messages) for message in read]
         messages += read
         after_item = is_item
     return messages
@@ -61,11 +71,23 @@ def join_replies(messages: Sequence[Message]) -> list[Message]:
     """The same for a model call, in which instrumentations write a reply's calls as messages of their own."""
     result: list[Message] = []
     for message in messages:
-        if message.role == "ai" and result and _continues(result[-1], message):
+        if message.role != "ai":
+            result.append(message)
+        elif message.tool_name:
+            result.append(_named_speaker(message, result))
+        elif result and result[-1].role == "ai" and _continues(result[-1], message):
             result[-1] = joined(result[-1], message)
         else:
             result.append(message)
     return result
+
+
+def _named_speaker(message: Message, before: list[Message]) -> Message:
+    """One whose role was a name is a result if a tool of that name was just called."""
+    reply = next((earlier for earlier in reversed(before) if earlier.role != "tool"), None)
+    if reply and any(call.name == message.tool_name for call in reply.calls):
+        return replace(message, role="tool")
+    return replace(message, tool_name=None)
 
 
 def joined(one: Message, other: Message) -> Message:
@@ -106,7 +128,9 @@ def read_message(value: Any) -> list[Message]:
             return []
         if not label(value.get("role")):
             raise RefusedError("A message has no role.")
-        role = "tool" if "tool_call_id" in value else "ai"  # frameworks put the speaker's name there
+        if "tool_call_id" not in value:  # frameworks put an agent's or a tool's name there
+            return [replace(m, tool_name=label(value["role"])) for m in _spoken_messages("ai", value)]
+        role = "tool"
     return _tool_messages(value) if role == "tool" else _spoken_messages(role, value)
 
 
@@ -129,9 +153,9 @@ def _calls(value: Json) -> tuple[Any, ...]:
 
 
 def _tool_messages(value: Json) -> list[Message]:
+    if is_definition(value):
+        return []
     body = first(value, *CONTENT_KEYS)
-    if isinstance(body, dict) and body.get("type") == "function" and "tool_call_id" not in value:
-        return []  # a tool's definition, which Langfuse lists among the messages
     if isinstance(body, list):
         content = Content()
         for part in body:

@@ -23,6 +23,10 @@ KEYED_CALLS = ("function_call", "functionCall", "toolUse")
 KEYED_RESULTS = ("function_response", "functionResponse", "toolResult")
 
 _DATA_URL = re.compile(r"(?:data:|@@@langfuseMedia:type=)([\w.+-]+/[\w.+-]+)")
+# What OpenTelemetry's instrumentation of the Agents SDK writes in place of a call.
+_PRINTED_CALL = re.compile(
+    r"ResponseFunctionToolCall\(arguments='(.*?)', call_id='([\w-]+)', name='([\w.-]+)'"
+)
 _MIME_KEYS = ("media_type", "mediaType", "mime_type", "mimeType")
 
 
@@ -46,7 +50,13 @@ class Content:
         if kind in THINKING_TYPES or part.get("thought") is True or "reasoningContent" in part:
             self.thoughts.append(_thought(part))
         elif kind in TEXT_TYPES or kind == "system-prompt" or (not kind and label(part.get("text"))):
-            self.texts.append(as_text(first(part, "text", "content", "refusal")))
+            text = as_text(first(part, "text", "content", "refusal"))
+            if printed := _PRINTED_CALL.match(text):
+                self.calls.append(
+                    ToolCall(printed[3], read_arguments(printed[1].replace("\\\\", "\\")), printed[2])
+                )
+            else:
+                self.texts.append(text)
         elif kind in CALL_TYPES or kind.endswith(("_tool_use", "_tool_call")):
             self.calls.append(read_call(part))
         elif kind in RESULT_TYPES or kind.endswith(("_tool_result", "_tool_call_response")):
@@ -89,12 +99,9 @@ def read_call(call: Json) -> ToolCall:
 
 def read_arguments(arguments: Any) -> Any:
     if isinstance(arguments, str):
-        source = arguments
         arguments = decoded(arguments)
         if isinstance(arguments, str):  # encoded twice, or not JSON at all
             arguments = decoded(arguments)
-        if source.count("{") + source.count("[") < 20:
-            return arguments
     return {} if arguments is None else shallow(arguments)
 
 

@@ -4,9 +4,9 @@ import re
 from typing import Any
 
 from engine.ingest.dialects.history import Histories
-from engine.ingest.dialects.messages import ROLES, is_message, join_replies, read_message
+from engine.ingest.dialects.messages import ROLES, is_definition, is_message, join_replies, read_message
 from engine.ingest.dialects.streams import assemble_stream
-from engine.ingest.dialects.tools import tool_arguments, tool_result
+from engine.ingest.dialects.tools import read_definitions, tool_arguments, tool_result
 from engine.ingest.dialects.usage import MODEL_KEYS, USAGE_KEYS, finish_reason, token_counts
 from engine.ingest.limits import RefusedError
 from engine.ingest.spans import Message, Span
@@ -72,6 +72,8 @@ def read_request(span: Span, request: Any, histories: Histories) -> None:
     else:
         values = request if isinstance(request, list) else [request] if is_message(request) else []
         history = histories.messages(span.session or span.trace, values)
+        if values and not span.tools and is_definition(values[-1]):
+            span.tools = histories.tools([value["content"] for value in values if is_definition(value)])
     span.inputs = with_prompt(prompt, history) if prompt else history
 
 
@@ -132,6 +134,7 @@ def _open_response(span: Span, response: Json) -> Any:
         span.previous_response_id = label(response.get("previous_response_id")) or span.previous_response_id
         if span.inputs and span.inputs[0].role != "system":
             span.inputs = with_prompt(system_messages(response.get("instructions")), span.inputs)
+        span.tools = span.tools or read_definitions(response.get("tools"))
     if failure := response.get("error"):
         span.error = span.error or as_text(mapping(failure).get("message") or failure)
         return None

@@ -29,7 +29,7 @@ def match_tool_spans(tool_spans: Sequence[Span], slots: Sequence[Slot]) -> list[
 
 
 def _match_by_time(spans: list[Span], slots: Sequence[Slot]) -> list[Span]:
-    coming = sorted(reversed(slots), key=_made_at, reverse=True)
+    coming = sorted(slots, key=_made_at)[::-1]
     made: list[Slot] = []
     unasked = []
     for span in spans:

@@ -9,7 +9,8 @@ from store.records.trajectory import Turn
 def moved_turns(before: Sequence[Turn], now: Sequence[Turn]) -> dict[int, int]:
     """For the key of each turn that is still there, its position now."""
     old, new = list(map(_content, before)), list(map(_content, now))
-    if old == new[: len(old)]:
+    same_times = all(a.started_at in (None, b.started_at) for a, b in zip(before, now, strict=False))
+    if same_times and old == new[: len(old)]:
         return {turn.key: position for position, turn in enumerate(before)}
     moves: dict[int, int] = {}
     _match_same_moments(before, now, old, new, moves)

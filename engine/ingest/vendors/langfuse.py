@@ -93,6 +93,10 @@ def _read_observation(raw: Json, reading: Reading) -> None:
         "call_id": first(attributes, "gen_ai.tool.call.id", "ai.toolCall.id"),
     }
     read_observation(span, fields, reading.histories)
+    if span.kind == "model" and not span.tools:
+        given = first(attributes, "gen_ai.tool.definitions", "ai.prompt.tools") or metadata.get("tools")
+        given = given or mapping(attributes.get("model_request_parameters")).get("function_tools")
+        span.tools = reading.histories.tools(given)
     reading.spans.append(span)
 
 

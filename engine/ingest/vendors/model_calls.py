@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from engine.ingest.containers.tables import Row
 from engine.ingest.dialects.annotations import read_feedback, read_metadata
 from engine.ingest.dialects.payloads import read_request, read_response
 from engine.ingest.dialects.usage import TIME_KEYS
@@ -31,7 +32,10 @@ RESPONSE_KEYS += ("assistant_message", "reply")
 def matches(record: Json) -> bool:
     if "messages" in record:
         return "choices" in record or isinstance(record.get("response"), dict)
-    has_outcome = any(key in record for key in (*RESPONSE_KEYS, "error"))
+    # A CSV row leaves its empty cells out, and may be a message with a column for what it answers.
+    has_outcome = any(key in record for key in (*RESPONSE_KEYS, "error")) or isinstance(record, Row)
+    if "role" in record:
+        return False
     return "request" in record or (has_outcome and any(key in record for key in REQUEST_KEYS))
 
 

@@ -73,9 +73,9 @@ def _read_log(raw: Json, resource: Json, seen: Counter[tuple[str, int]], reading
     name = label(first(raw, "eventName", "event_name") or attributes.get("event.name"))
     span = Span(hex_id(first(raw, "traceId", "trace_id")), hex_id(first(raw, "spanId", "span_id")), "event")
     read_event(span, name, attributes | mapping(_plain(raw.get("body"))), reading.histories)
-    if not any(message.text or message.calls or message.media for message in (*span.inputs, *span.outputs)):
-        if not (span.inputs and span.inputs[0].role == "tool"):
-            return
+    messages = [*span.inputs, *span.outputs]
+    if not any(m.text or m.calls or m.media or m.role == "tool" for m in messages):
+        return
     times = ("timeUnixNano", "time_unix_nano", "observedTimeUnixNano", "observed_time_unix_nano")
     nanoseconds = next(filter(None, (int(raw.get(key) or 0) for key in times)), 0)
     span.start = moment(nanoseconds)
