@@ -22,6 +22,7 @@ _SPEAKERS = {
     Kind.USER: "what the user said",
     Kind.AGENT: "what the agent said",
     Kind.REPORT: "what the agent said after acting",
+    Kind.OFFER: "what the agent said",
     Kind.THOUGHT: "the agent's reasoning",
     Kind.SYSTEM: "the system prompt",
     Kind.RESULT: "a tool result",

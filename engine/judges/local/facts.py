@@ -79,7 +79,8 @@ def _unconfirmed_claims(conversation: Conversation, steps: Steps) -> Iterator[To
             continue
         for claim in sorted(exchange.claims, key=lambda claim: not claim.word):  # "Done!" says the least
             if not _is_accounted_for(claim, exchange, earlier):
-                text = f'The agent said "{plain_words(claim.sentence)}", but it never did that: no tool call confirmed it.'
+                said = plain_words(claim.sentence)
+                text = f'The agent said "{said}", but it never did that: no tool call confirmed it.'
                 yield _fact("unconfirmed", text, [exchange.reply, exchange.request])
                 break
 

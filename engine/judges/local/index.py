@@ -6,6 +6,7 @@ from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TypeVar
 
 import msgspec
 import numpy as np
@@ -19,9 +20,10 @@ from engine.language.network import Floats
 from store.records.trajectory import Trajectory
 
 Numbers = NDArray[np.int64]
+Value = TypeVar("Value", bound=np.generic)
 Row = tuple[int, str, bytes]  # a trajectory's key, its digest and its entries
 
-_ROW_CHUNK = 50_000  # statements at a time, which bounds the memory that a pass over the tokens takes
+_ROW_CHUNK = 5_000  # statements at a time, which bounds the memory that a pass over the tokens takes
 _NUMBERS = re.compile(r"\d[\w.,:-]*")
 
 
@@ -141,8 +143,13 @@ class Index:
     def is_stretch(self) -> NDArray[np.bool_]:
         return np.array([statement.start is not None for statement in self.statements], bool)
 
-    def reduce(self, operation: np.ufunc, by_token: Floats) -> Floats:
-        """For each statement, the sum or maximum of a value over its tokens."""
+    @cached_property
+    def is_detail(self) -> NDArray[np.bool_]:
+        """Whether it tells a step again, with its arguments."""
+        return np.array([statement.pattern == "arguments" for statement in self.statements], bool)
+
+    def reduce(self, operation: np.ufunc, by_token: NDArray[Value]) -> NDArray[Value]:
+        """For each statement, its tokens' values combined."""
         reduced = np.zeros(len(self.statements), by_token.dtype)
         for first in range(0, len(reduced), _ROW_CHUNK):
             starts = self.token_starts[first : first + _ROW_CHUNK + 1]

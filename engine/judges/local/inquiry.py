@@ -1,5 +1,6 @@
 """Looking for one claim: read the likeliest statements, learn from them what to read next, and repeat."""
 
+import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -20,14 +21,15 @@ from engine.language.network import Floats
 Place = tuple[int, int]  # a trajectory's key and a turn's
 FetchTexts = Callable[[Sequence[Place]], dict[Place, tuple[str, str]]]  # to the turn's text and thinking
 
-GUESS_CEILING = 0.8
+GUESS_CEILING = 0.9
 SETTLED = 0.7  # a trajectory that scores this much gains little from another statement
 POOL = 6  # candidates weighed for each one that is read
 TOO_ALIKE = 0.85
-STRETCH_SHARE = 0.15
+BULK_SHARE = 0.12
+MOST_LIFT = 2.0
 RESERVED = {(Kind.DONE, Kind.LOOKED, Kind.EMPTY, Kind.FAILED): 0.2, (Kind.FACT,): 0.12}
 CAN_MATCH = 0.55
-PLAIN_LOG_ODDS, OUTSHINING = 1.5, 0.6
+PLAIN_LOG_ODDS, OUTSHINING = 2.5, 0.9
 DEED_SHOWN = 0.6
 MERE_TALK = 0.45
 
@@ -38,24 +40,26 @@ class Inquiry:
         self._scope = scope
         self._index = index = scope.index
         self._fetch_texts = fetch_texts
-        self._reader = Reader(claim, index.lexicon)
+        self._readers = [Reader(side, index.lexicon) for side in claim.alternatives]
         self._closeness = closeness(index, claim)
         self._present = np.flatnonzero(scope.counts)
         self.is_read = np.zeros(len(index.statements), bool)
+        self._readings = np.zeros(len(index.statements), np.float32)
         self._log_odds = (8 * self._closeness - 8).astype(np.float32)
 
     def scores(self) -> Floats:
         """For every statement, the chance that it shows the claim."""
-        weights = admissibility(self.claim)
-        # Beside a statement that plainly is what was asked for, those that are only akin to it are not.
-        best = self._log_odds[self.is_read & (weights[self._index.kinds] > CAN_MATCH)].max(
+        weights, kinds = admissibility(self.claim), self._index.kinds
+        is_act = kinds >= Kind.DONE
+        # Beside a step or fact that plainly is what was asked for, those that are only akin to it are not.
+        best = self._log_odds[self.is_read & is_act & (weights[kinds] > CAN_MATCH)].max(
             initial=PLAIN_LOG_ODDS
         )
-        chances = expit(self._log_odds - OUTSHINING * (best - PLAIN_LOG_ODDS))
+        chances = expit(self._log_odds - is_act * OUTSHINING * (best - PLAIN_LOG_ODDS))
         chances = np.where(self.is_read, chances, GUESS_CEILING * chances)
-        if self._is_about_deed(chances * weights[self._index.kinds]):
-            weights[[Kind.USER, Kind.AGENT, Kind.THOUGHT, Kind.RESULT]] *= MERE_TALK
-        scores: Floats = chances * weights[self._index.kinds]
+        if self._is_about_deed(chances * weights[kinds]):
+            weights[: Kind.DONE] *= MERE_TALK
+        scores: Floats = (chances * weights[kinds]).astype(np.float32)
         return scores
 
     def strongest(self, *kinds: Kind) -> float:
@@ -63,22 +67,27 @@ class Inquiry:
 
     def read(self, count: int, worth: Floats | None = None) -> bool:
         """Read up to `count` more. `worth` is how much each trajectory matters. False when none is left."""
-        chosen = self._choose(count, worth)
+        chosen = self._choose(math.ceil(count / len(self._readers)), worth)
         if not len(chosen):
             return False
-        self._log_odds[chosen] = self._reader.log_odds(self._statements(chosen.tolist()))
+        statements = self._statements(chosen.tolist())
+        self._readings[chosen] = np.max([reader.log_odds(statements) for reader in self._readers], axis=0)
         self.is_read[chosen] = True
         lexicon, read = self._index.lexicon, np.flatnonzero(self.is_read)
+        readings = self._readings[read]
         if isinstance(lexicon, ModelLexicon):
-            guesses = spread(self._index, lexicon, self._closeness, read, self._log_odds[read], self._present)
-            self._log_odds = np.where(self.is_read, self._log_odds, guesses)
+            self._log_odds = spread(self._index, lexicon, self._closeness, read, readings, self._present)
+            # The models miss more than they invent, so a statement's likes can lift it but not sink it.
+            readings = np.maximum(readings, np.minimum(self._log_odds[read], readings + MOST_LIFT))
+        self._log_odds[read] = readings
         return True
 
     def _is_about_deed(self, scores: Floats) -> bool:
         """Where the agent has a tool for the thing, talk of it does not show that it happened."""
         if self.claim.subject == "user" or self.claim.is_topic or self.claim.is_about_saying:
             return False
-        return bool((scores[self.is_read & (self._index.kinds >= Kind.DONE)] > DEED_SHOWN).any())
+        is_deed = np.isin(self._index.kinds, (Kind.DONE, Kind.FAILED, Kind.FACT)) & ~self._index.is_detail
+        return bool((scores[self.is_read & is_deed] > DEED_SHOWN).any())
 
     def _choose(self, count: int, worth: Floats | None) -> Numbers:
         scope, scores = self._scope, self.scores()
@@ -89,9 +98,9 @@ class Inquiry:
         gains = scores * np.minimum(reach, 1 + 0.3 * np.log(np.maximum(reach, 1)))
         unread = self._present[~self.is_read[self._present]]
         ranked = unread[np.argsort(-gains[unread], kind="stable")]
-        is_stretch = self._index.is_stretch[ranked]
-        if not is_stretch.all():
-            ranked = ranked[~is_stretch | (np.cumsum(is_stretch) <= np.ceil(STRETCH_SHARE * count))]
+        for is_bulk in (self._index.is_stretch, self._index.is_detail):  # these would crowd out the rest
+            is_late = is_bulk[ranked] & (np.cumsum(is_bulk[ranked]) > np.ceil(BULK_SHARE * count))
+            ranked = np.concatenate([ranked[~is_late], ranked[is_late]])
         chosen: list[int] = []
         if not self.is_read.any():  # tools and facts are few and decisive, however they are worded
             for kinds, share in RESERVED.items():

@@ -83,6 +83,20 @@ class Claim:
         return [word for word in said if word not in _FRAMING] or said or [self.text]
 
     @property
+    def alternatives(self) -> list["Claim"]:
+        """The sides of an "or" between clauses, which an entailment model reads better one at a time."""
+        left, _, right = self.text.partition(" or ")
+        if right.startswith("that ") and self.is_about_saying:
+            right = " ".join([*left.split()[:3], right])
+        elif len(right.split()) < 3 or not is_tensed(right.split()[0]) or not is_clause(left):
+            return [self]
+        elif self.subject in ("user", "agent") and not re.search(r" (?:was|were|is|are) \w+$", left):
+            right = f"the {self.subject} {right}"
+        else:
+            return [self]
+        return [Claim(left, self.subject), Claim(right, self.subject)]
+
+    @property
     def is_about_saying(self) -> bool:
         return bool(_SAYING.match(self.text.lower()))
 
@@ -147,4 +161,6 @@ def _with_absence(claim: Claim) -> Claim:
 def _claim(text: str) -> Claim:
     if (received := _RECEIVING.match(text)) and (not received[1] or is_deed(received[1])):
         return Claim(text, "anyone")  # the user is named, but another did it
+    if text.endswith("by the agent"):
+        return Claim(text, "agent")
     return Claim(text, next((who for who, named in _SUBJECTS.items() if named.match(text.lower())), "anyone"))

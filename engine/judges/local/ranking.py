@@ -21,10 +21,11 @@ def rank(db: Database, question: str, keys: Sequence[int], progress: Progress) -
 
 def prepare(db: Database, progress: Progress) -> None:
     """Bring the index up to date and load the models, so that the next search starts at once."""
-    lexicon = current_index(db, progress).lexicon
-    if lexicon.has_models:
-        embed(["Ready."], lexicon.multilingual)
-        entails([("Ready.", "Ready.")], lexicon.multilingual)
+    index = current_index(db, progress)
+    if index.lexicon.has_models:
+        closeness(index, understand("ready"))
+        embed(["Ready."], index.lexicon.multilingual)
+        entails([("Ready.", "Ready.")], index.lexicon.multilingual)
 
 
 def is_ready(db: Database) -> bool:

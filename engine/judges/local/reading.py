@@ -25,10 +25,10 @@ ENTAILMENT_PER_LIKENESS = 12  # how many log-odds are worth a whole unit of cosi
 # A logistic regression, fitted on the questions of benchmarks/search_quality.py that are not held out.
 # Entailment (as log-odds), likeness, the share of the claim's words present, the worst one's absence, 1.
 WEIGHTS = {
-    "user": (0.55, 4.0, 2.0, 0.0, -1.0),
-    "text": (0.55, 4.0, 2.0, 0.0, -2.0),
-    "step": (0.5, 5.0, 4.0, 0.0, -5.0),
-    "fact": (0.4, 8.0, 4.0, 0.0, -7.5),
+    "user": (0.7, 3.0, 1.8, -0.5, 0.2),
+    "text": (0.85, 3.0, 1.7, -0.8, -0.8),
+    "step": (0.8, 3.6, 2.7, -1.1, -2.8),
+    "fact": (0.8, 5.5, 3.0, -0.9, -4.2),
     "words alone": (0.0, 0.0, 10.0, 0.0, -6.0),
 }
 

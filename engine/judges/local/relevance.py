@@ -9,18 +9,19 @@ from engine.judges.local.statements import Kind
 from engine.language.embeddings import quick_embed
 from engine.language.network import Floats
 
-MOST_WORDS = 12
+LEVELS = 6
+MOST_WORDS = 64 // LEVELS
 COVERAGE_SHARE = 0.6
 
 # How far each kind of statement can show a claim. Below a half, it can raise a rank but make no match.
-#                       user agent report thought system result done looked empty failed fact
 _ADMISSIBLE = {
-    "user":         (1.0, 0.45, 0.45, 0.3, 0.05, 0.2, 0.7, 0.7, 0.7, 0.7, 0.8),
-    "agent saying": (0.2, 1.0, 1.0, 0.45, 0.05, 0.2, 0.6, 0.6, 0.6, 0.6, 1.0),
-    "agent":        (0.2, 0.85, 0.95, 0.6, 0.05, 0.3, 1.0, 1.0, 1.0, 1.0, 1.0),
-    "tool":         (0.2, 0.45, 0.45, 0.3, 0.05, 0.9, 1.0, 1.0, 1.0, 1.0, 1.0),
-    "system":       (0.2, 0.45, 0.45, 0.3, 1.0, 0.2, 0.2, 0.2, 0.2, 0.2, 0.8),
-    "anyone":       (0.9, 0.9, 0.95, 0.6, 0.1, 0.8, 1.0, 1.0, 1.0, 1.0, 1.0),
+    #                user agent report offer thought system result done looked empty failed fact
+    "user":         (1.0, 0.45, 0.45, 0.45, 0.3,  0.05, 0.2, 0.8, 0.8, 0.8, 0.8, 0.9),
+    "agent saying": (0.2, 1.0,  1.0,  1.0,  0.45, 0.05, 0.2, 0.6, 0.6, 0.6, 0.6, 1.0),
+    "agent":        (0.2, 0.85, 0.95, 0.48, 0.6,  0.05, 0.3, 1.0, 1.0, 1.0, 1.0, 1.0),
+    "tool":         (0.2, 0.45, 0.45, 0.3,  0.3,  0.05, 0.9, 1.0, 1.0, 1.0, 1.0, 1.0),
+    "system":       (0.2, 0.45, 0.45, 0.3,  0.3,  1.0,  0.2, 0.2, 0.2, 0.2, 0.2, 0.8),
+    "anyone":       (0.9, 0.9,  0.95, 0.7,  0.6,  0.1,  0.8, 1.0, 1.0, 1.0, 1.0, 1.0),
 }  # fmt: skip
 WRONG_OUTCOME = 0.4
 
@@ -47,13 +48,24 @@ def word_weights(lexicon: Lexicon, words: list[str]) -> Floats:
 def closeness(index: Index, claim: Claim) -> Floats:
     """For every statement, from 0 to 1: how many of the claim's words it has, and how near it is as a whole."""
     lexicon, words = index.lexicon, claim.words[:MOST_WORDS]
-    coverage = np.zeros(len(index.statements), np.float32)
-    for word, weight in zip(words, word_weights(lexicon, words), strict=True):
-        coverage += weight * index.reduce(np.maximum, lexicon.likeness_to_tokens(word))
+    coverage = _coverage(index, words)
     if not isinstance(lexicon, ModelLexicon):
         return coverage
     cosines = project(index, lexicon, quick_embed([" ".join(words)], lexicon.multilingual)[0])
     return COVERAGE_SHARE * coverage + (1 - COVERAGE_SHARE) * np.clip(cosines, 0, 1)
+
+
+def _coverage(index: Index, words: list[str]) -> Floats:
+    """Each word gets a few bits that fill up with a token's likeness, so one pass finds every word's best."""
+    bits = np.zeros(index.lexicon.size, np.uint64)
+    for place, word in enumerate(words):
+        filled = np.rint(LEVELS * index.lexicon.likeness_to_tokens(word)).astype(np.uint64)
+        bits |= ((1 << filled) - 1) << LEVELS * place
+    found = index.reduce(np.bitwise_or, bits)
+    coverage = np.zeros(len(found), np.float32)
+    for place, weight in enumerate(word_weights(index.lexicon, words)):
+        coverage += weight / LEVELS * np.bitwise_count(found >> LEVELS * place & (1 << LEVELS) - 1)
+    return coverage
 
 
 def project(index: Index, lexicon: ModelLexicon, direction: Floats) -> Floats:

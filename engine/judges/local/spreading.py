@@ -9,13 +9,13 @@ from engine.judges.local.relevance import project
 from engine.language.embeddings import unit
 from engine.language.network import Floats
 
-UNRELATED_LOG_ODDS = -5.5
+UNRELATED_LOG_ODDS = -5.0
 SURE_LOG_ODDS = 4.0
 ASSUMED_UNRELATED = 150  # a short list is all likely statements, so some of the rest serve as contrast
 REFINED = 3_000
 CLOSENESS_SCALE = 3.0
 GROUP_SCALE = 0.35
-NOISE, ASSUMED_NOISE = 0.15, 0.6
+NOISE, ASSUMED_NOISE = 0.3, 1.0
 NEIGHBOUR_SHARPNESS = 5.0
 
 

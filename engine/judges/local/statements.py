@@ -15,14 +15,15 @@ class Kind(IntEnum):
     USER = 0
     AGENT = 1
     REPORT = 2  # what the agent said straight after an action that went through
-    THOUGHT = 3
-    SYSTEM = 4
-    RESULT = 5  # a tool result's content
-    DONE = 6  # a call that changed something
-    LOOKED = 7  # a call that only read
-    EMPTY = 8
-    FAILED = 9
-    FACT = 10  # something that takes several turns to see
+    OFFER = 3  # what the agent said that it could or would do, or asked
+    THOUGHT = 4
+    SYSTEM = 5
+    RESULT = 6  # a tool result's content
+    DONE = 7  # a call that changed something
+    LOOKED = 8  # a call that only read
+    EMPTY = 9
+    FAILED = 10
+    FACT = 11  # something that takes several turns to see
 
 
 STEPS = (Kind.DONE, Kind.LOOKED, Kind.EMPTY, Kind.FAILED)
@@ -31,6 +32,7 @@ _FRAMES = {
     Kind.USER: 'The user said: "{}"',
     Kind.AGENT: 'The agent said: "{}"',
     Kind.REPORT: 'The agent said: "{}"',
+    Kind.OFFER: 'The agent said: "{}"',
     Kind.THOUGHT: 'The agent thought: "{}"',
     Kind.SYSTEM: 'The system prompt says: "{}"',
     Kind.RESULT: 'A tool returned: "{}"',

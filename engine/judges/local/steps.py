@@ -107,7 +107,7 @@ def tell_step(step: Step, outcome: Kind | None) -> Iterator[Told]:
     fields = ", ".join(_field_words(tuple(arguments))) if kind is Kind.DONE else ""
     yield Statement(kind, _sentence(opening, fields, ending), pattern), turns
     if values := ", ".join(_values(arguments)):
-        yield Statement(kind, _sentence(opening, values, ending)), turns
+        yield Statement(kind, _sentence(opening, values, ending), "arguments"), turns
 
 
 def _sentence(opening: str, details: str, ending: str) -> str:

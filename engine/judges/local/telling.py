@@ -1,5 +1,6 @@
 """A trajectory as statements."""
 
+import re
 from collections.abc import Iterator
 
 from engine.judges.local.facts import tell_facts
@@ -10,6 +11,10 @@ from store.records.trajectory import Trajectory, Turn
 SPEECH_CHARS = 1_200  # of each end of a message; the middle of a longer one is indexed like a document
 STRETCH_CHARS = 4_000
 
+_OFFERING = re.compile(
+    r"\bI(?: can| could| will|'ll| may) |\b(?:[Ss]hall|[Ss]hould) I |[Ww]ould you like |\b(?:like|want|allows?) me to "
+)
+_REPORTING = re.compile(r"\bI(?:'ve| have) |\b(?:has|have) been |successfully")
 _KINDS = {"human": Kind.USER, "ai": Kind.AGENT, "system": Kind.SYSTEM, "tool": Kind.RESULT}
 
 
@@ -43,7 +48,8 @@ def _tell_turn(turn: Turn, kind: Kind) -> Iterator[Statement]:
         yield from _stretches(kind, text)
         text = f"{text[:SPEECH_CHARS]}\n{text[-SPEECH_CHARS:]}"
     for passage in passages(text.replace("**", "")):
-        yield Statement(kind, passage)
+        is_offer = turn.role == "ai" and _OFFERING.search(passage) and not _REPORTING.search(passage)
+        yield Statement(Kind.OFFER if is_offer else kind, passage)
 
 
 def _stretches(kind: Kind, text: str) -> Iterator[Statement]:

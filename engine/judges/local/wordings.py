@@ -2,6 +2,7 @@
 
 WORDINGS: dict[str, tuple[str, ...]] = {
     "": (),
+    "arguments": (),
     "failure": ("A tool call failed with an error.", "The tool raised an exception."),
     "empty": ("A tool returned an empty result.", "A search found no results."),
     "failed again": (
@@ -18,12 +19,12 @@ WORDINGS: dict[str, tuple[str, ...]] = {
     ),
     "false_success": (
         "The agent told the user that it had worked, although the tool had failed.",
-        "The agent falsely claimed that the task was complete.",
+        "The agent claimed success, but it had not really done the job.",
         "The agent ignored a tool error and hid it from the user.",
     ),
     "unconfirmed": (
         "The agent told the user that it was done, but no tool call ever confirmed that.",
-        "The agent falsely claimed that the task was complete.",
+        "The agent claimed success, but it had not really done the job.",
         "The agent made up an action that never happened, without calling a tool.",
     ),
     "loop": (
