@@ -29,14 +29,16 @@ def run(
     """Read what is new or changed, or what the filters choose. `batch` screens through Message Batches."""
     with _only_run(db, progress):
         _settle_abandoned(db)
+        last = runs.latest(db)
         record = RunRecord(
+            profile_size=last.profile_size if last else 0,
             judge=chosen_judge(db, judge),
             filters=filters if filters != Filters() else None,
             started_at=now(),
             revision=trajectories.latest_revision(db),
             memory_revision=actions.memory_revision(db),
         )
-        if _nothing_new(db, record):
+        if _nothing_new(db, last, record):
             record.status, record.finished_at, record.skipped = "done", now(), trajectories.count(db)
             return record
         from engine.runs.stages import run_stages  # only now, as it loads every detector
@@ -63,10 +65,9 @@ def _settle_abandoned(db: Database) -> None:
         runs.save(db, last)
 
 
-def _nothing_new(db: Database, record: RunRecord) -> bool:
+def _nothing_new(db: Database, last: RunRecord | None, record: RunRecord) -> bool:
     if not trajectories.count(db):
         return True
-    last = runs.latest(db)
     return (
         last is not None
         and (last.status, last.filters, record.filters) == ("done", None, None)

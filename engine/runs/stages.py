@@ -17,6 +17,7 @@ from store.records.finding import Proposal
 from store.records.run import RunRecord
 
 WATCH = "watch"
+YOUNG_PROJECT = 200  # conversations: too few to show what is normal, so they are read again as it doubles
 
 
 def run_stages(db: Database, record: RunRecord, progress: Progress, batch: bool) -> None:
@@ -41,10 +42,13 @@ def run_stages(db: Database, record: RunRecord, progress: Progress, batch: bool)
 
 def _screen(db: Database, record: RunRecord, progress: Progress, batch: bool) -> set[int]:
     """Returns what was read. A chosen window is read again by the detectors; nothing is paid for twice."""
-    queue = runs.queue(db, runs.DETECTORS, record.filters, again=record.filters is not None)
+    count = trajectories.count(db)
+    outgrown = 0 < record.profile_size < min(YOUNG_PROJECT, count / 2)
+    queue = runs.queue(db, runs.DETECTORS, record.filters, again=outgrown or record.filters is not None)
     screen(db, sorted(queue), progress)
-    runs.mark_read(db, runs.DETECTORS, queue)
-    record.read, record.skipped = len(queue), trajectories.count(db) - len(queue)
+    record.read, record.skipped = len(queue), count - len(queue)
+    if not record.profile_size or not record.skipped:
+        record.profile_size = count
     unwatched = runs.queue(db, WATCH, record.filters)
     with hosted.until_cap(progress):
         watch(db, list(unwatched), make_judge(db, record.judge, progress, WATCH, record.id), progress)

@@ -7,8 +7,8 @@ from engine.screening.detection import DETECTORS, detect, one_per_cause
 from engine.screening.profile import refresh_profile
 from engine.screening.topics import Topics
 from store import findings as stored_findings
+from store import runs, trajectories
 from store import topics as stored_topics
-from store import trajectories
 from store.database import Database
 
 
@@ -31,4 +31,7 @@ def screen(db: Database, keys: Sequence[int], progress: Progress) -> None:
                 stored_topics.save(db, topics.detector, topics.changed)
             merged = [finding for findings in found for finding in one_per_cause(findings)]
             stored_findings.replace(db, list(DETECTORS), [trajectory.key for trajectory in batch], merged)
+            runs.mark_read(
+                db, runs.DETECTORS, {trajectory.key: str(trajectory.revision) for trajectory in batch}
+            )
         progress.advance(len(batch))

@@ -35,6 +35,7 @@ class RunRecord(BaseModel):
     error: str | None = None
     revision: int = 0  # of the trajectories, and of triage and the Overview, when it began
     memory_revision: int = 0
+    profile_size: int = 0  # conversations in the project when the detectors last read all of them
 
 
 class Conclusion(BaseModel):

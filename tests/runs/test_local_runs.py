@@ -37,6 +37,15 @@ def test_a_one_off_becomes_an_issue_when_it_recurs_in_later_runs(db, helpdesk):
     assert len(evidence.trajectories_of(db, created)) == 4
 
 
+def test_a_young_project_is_read_again_once_there_is_more_to_compare_with(db, helpdesk):
+    helpdesk.add(3)
+    run(db, Progress())
+    helpdesk.add(30)
+    assert run(db, Progress()).read == 33
+    helpdesk.add(5)
+    assert run(db, Progress()).read == 5
+
+
 def test_a_window_leaves_the_rest_for_the_next_run(db, helpdesk):
     helpdesk.add(10)
     helpdesk.add(5, started_at=datetime(2026, 9, 1))
