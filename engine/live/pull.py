@@ -31,11 +31,9 @@ class PullReport:
     rejected: int = 0
 
     def __str__(self) -> str:
-        rejected = f", {self.rejected:,} records rejected" if self.rejected else ""
-        return (
-            f"Fetched {self.runs:,} runs and {self.feedback:,} pieces of feedback: "
-            f"{self.added:,} conversations added, {self.updated:,} updated{rejected}."
-        )
+        rejected = f" Records rejected: {self.rejected:,}." if self.rejected else ""
+        fetched = f"Runs fetched: {self.runs:,}. Feedback: {self.feedback:,}."
+        return f"{fetched} Conversations: {self.added:,} added, {self.updated:,} updated.{rejected}"
 
 
 def pull_langsmith(

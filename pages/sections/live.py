@@ -2,6 +2,7 @@
 
 import os
 from collections import deque
+from datetime import datetime, time
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 
@@ -13,11 +14,13 @@ from engine.live.langsmith_api import Credentials
 from engine.live.receiver import PROJECT_HEADER
 from pages.widgets.jobs import is_running, show_job
 from pages.widgets.text import literal, show_text
+from pages.widgets.url import bound, choice_param
 from store import pulls, settings
 from store.database import Database
 from store.errors import TracesiftError
 from store.pulls import WatchPlan
 
+TABS = ("OpenTelemetry", "LangSmith", "Watch")
 PULL_JOB = "pull"
 WATCH_JOB = "watch"
 INTERVALS = {60.0: "Minute", 300.0: "5 minutes", 900.0: "15 minutes", 3600.0: "Hour", 86400.0: "Day"}
@@ -25,8 +28,7 @@ ROUNDS_SHOWN = 5
 
 
 def live_sources(db: Database) -> None:
-    names = ["OpenTelemetry", "LangSmith", "Watch"]
-    otlp, langsmith, watch = st.tabs(names, default="Watch" if is_running(db, WATCH_JOB) else None)
+    otlp, langsmith, watch = st.tabs(TABS, **bound("live", choice_param("live", TABS)))
     with otlp:
         _otlp(db)
     with langsmith:
@@ -51,7 +53,7 @@ def _otlp(db: Database) -> None:
 
 def _langsmith(db: Database) -> tuple[str, Credentials]:
     show_text("Fetches a project's runs and feedback. A later pull fetches only what is new.", quiet=True)
-    left, middle, right = st.columns(3)
+    left, middle, right, last = st.columns([3, 3, 3, 2])
     project = left.text_input(
         "LangSmith project", pulls.watch_plan(db).langsmith_project, key="pull-name"
     ).strip()
@@ -59,12 +61,17 @@ def _langsmith(db: Database) -> tuple[str, Credentials]:
     endpoint = right.text_input(
         "Address", placeholder="For another region, or self-hosted", key="pull-address"
     )
-    credentials = Credentials(key, endpoint.strip())
+    day = last.date_input(
+        "From (UTC)", None, max_value="today", help="Empty: all that was not pulled before."
+    )
+    credentials, since = Credentials(key, endpoint.strip()), datetime.combine(day, time()) if day else None
     if st.button("Pull now", icon=":material/download:", disabled=is_running(db, PULL_JOB)):
         from engine.live.pull import pull_langsmith
 
         if project:
-            start_job(db, PULL_JOB, lambda progress: pull_langsmith(db, project, credentials, progress))
+            start_job(
+                db, PULL_JOB, lambda progress: pull_langsmith(db, project, credentials, progress, since)
+            )
         else:
             st.error("Name the LangSmith project to pull.")
     job = show_job(db, PULL_JOB)
@@ -98,7 +105,7 @@ def _watch(db: Database, langsmith_project: str, credentials: Credentials) -> No
     url = wide.text_input("Webhook", chosen.webhook_url, placeholder="Optional", key="watch-webhook").strip()
     secret = _secret_input(narrow, "Signing secret", "TRACESIFT_WEBHOOK_SECRET")
     pull = bool(langsmith_project) and st.checkbox(
-        f"Also pull {literal(langsmith_project)} from LangSmith", True
+        f"Also pull “{literal(langsmith_project)}” from LangSmith", True
     )
     batch = chosen.judge == "claude" and st.checkbox(
         "Screen in Message Batches: half price, slower", last.batch

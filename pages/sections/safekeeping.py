@@ -26,7 +26,7 @@ BACKUP_JOB = "backup"
 RESTORE_JOB = "restore"
 DELETE_JOB = "deletion"
 LARGEST_DOWNLOAD_BYTES = 500 << 20  # Streamlit holds a download in memory
-PREVIEW_ROWS = 5
+PREVIEW_ROWS = 10
 
 
 def backup_and_deletion(db: Database) -> None:
@@ -116,13 +116,10 @@ def _deletion(db: Database) -> None:
     except TracesiftError as error:
         st.info(literal(error))
         return
-    show_text(f"Selected: {counted(len(keys), 'conversation')}.")
     if keys:
-        summary_table(
-            trajectories.summaries(db, Filters(keys=keys[:PREVIEW_ROWS])),
-            key="deletion-preview",
-            selectable=False,
-        )
+        preview = trajectories.summaries(db, Filters(keys=keys[:PREVIEW_ROWS]))
+        keys = summary_table(preview, key="deletion-preview") or keys
+    show_text(f"Selected: {counted(len(keys), 'conversation')}.")
     delete_button(db, keys, key="delete-chosen")
 
 

@@ -80,18 +80,18 @@ def test_pulling_and_watching_from_the_import_page(db, app, tmp_path):
     write_chats(folder / "a.jsonl", looping_chats("a", datetime(2026, 1, 1)))
     with LangSmithStandIn() as langsmith:
         langsmith.add_run("pulled", "Hello", "Hi", ago=timedelta(hours=1))
-        app.open("/import")
+        app.open("/import").click("Live sources", role="radio")
         expect(app.main).to_contain_text(f"OTEL_EXPORTER_OTLP_ENDPOINT={app.server.url}")
         app.click("LangSmith", role="tab")
         app.fill("LangSmith project", PROJECT).fill("API key", langsmith.key).fill("Address", langsmith.url)
         app.click("Pull now")
-        expect(app.main).to_contain_text("1 conversations added")
+        expect(app.main).to_contain_text("Conversations: 1 added")
         app.click("Watch", role="tab").fill("folder on this machine", str(folder))
         app.page.get_by_role("button", name="Start watching").click()
         expect(app.main).to_contain_text("12 added, 0 updated, analysed", timeout=300_000)
         app.page.get_by_role("button", name="Stop").first.click()
         expect(app.main.get_by_role("button", name="Start watching")).to_be_visible()
-    assert issues.list_issues(db)
+    assert issues.list_issues(db) and app.query["live"] == "Watch"
 
 
 def test_two_tabs_the_command_line_and_the_receiver_write_at_once(db, app, tracesift):

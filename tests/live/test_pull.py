@@ -120,8 +120,9 @@ def test_the_environments_key_is_never_sent_to_a_typed_address(langsmith, db):
 @needs_shared
 def test_a_pull_gives_what_an_import_of_the_same_runs_gives(tracesift, langsmith):
     path = SHARED / "formats/sdk/langsmith-langgraph/runs.query.jsonl"
+    feedback = path.with_name("feedback.jsonl")
     langsmith.runs, langsmith.page_size = list(map(json.loads, path.read_text().splitlines())), 20
-    langsmith.feedback = list(map(json.loads, path.with_name("feedback.jsonl").read_text().splitlines()))
+    langsmith.feedback = [{"trace_id": None} | json.loads(line) for line in feedback.read_text().splitlines()]
     tracesift("pull", "langsmith", PROJECT, "--since", "2026-12-31")
-    tracesift("import", path, path.with_name("feedback.jsonl"), "--project", "imported")
+    tracesift("import", path, feedback, "--project", "imported")
     assert tracesift("traces", "export") == tracesift("traces", "export", "--project", "imported") != []
