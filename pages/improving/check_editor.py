@@ -72,7 +72,9 @@ def _edit_check(draft: dict[int, Check], number: int) -> Check:
                 label_visibility="collapsed",
             )
             if len(draft) > 1:
-                st.button("Remove", key=f"{key}-remove", type="tertiary", on_click=draft.pop, args=[number])
+                st.button(
+                    "Remove", key=f"{key}-remove", type="tertiary", on_click=draft.__delitem__, args=[number]
+                )
         if kind == "rule":
             return Check(rule=_edit_rule(check.rule, key))
         if kind == "question":

@@ -21,10 +21,10 @@ from store.database import Database
 from store.queues import QueueItem, ReviewVerdict
 
 NEIGHBOURS = 4
-VERDICTS: dict[ReviewVerdict, tuple[str, Colour]] = {
-    "good": ("thumb_up", "green"),
-    "bad": ("thumb_down", "red"),
-    "unsure": ("help", "orange"),
+VERDICTS: dict[ReviewVerdict, tuple[Colour, str]] = {
+    "good": ("green", "thumb_up"),
+    "bad": ("red", "thumb_down"),
+    "unsure": ("orange", "help"),
 }
 
 _note_keys = st.components.v2.component(
@@ -33,7 +33,7 @@ _note_keys = st.components.v2.component(
 
 
 def verdict_badge(verdict: ReviewVerdict | None) -> Markup:
-    return badge(verdict.capitalize(), *reversed(VERDICTS[verdict])) if verdict else muted("To review")
+    return badge(verdict.capitalize(), *VERDICTS[verdict]) if verdict else muted("To review")
 
 
 def show_review(db: Database, name: str, verdicts: dict[int, ReviewVerdict | None], key: int) -> None:
@@ -88,11 +88,10 @@ def _show_controls(db: Database, name: str, item: QueueItem) -> None:
 
     with row():
         for verdict in VERDICTS:
-            look = "primary" if verdict == item.verdict else "secondary"
             st.button(
                 verdict.capitalize(),
                 shortcut=verdict[0],
-                type=look,
+                type="primary" if verdict == item.verdict else "secondary",
                 width="stretch",
                 on_click=give,
                 args=[verdict],
