@@ -48,7 +48,7 @@ def show() -> None:
         "Source",
         SOURCES,
         required=True,
-        format_func=SOURCES.get,
+        format_func=SOURCES.__getitem__,
         label_visibility="collapsed",
         **bound("source", source),
     )

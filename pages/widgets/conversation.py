@@ -118,6 +118,6 @@ def _gap(text: str) -> Markup:
 
 def _depth(call: str | None, enclosing: Mapping[str, str]) -> int:
     depth = 1
-    while call in enclosing and depth < DEEPEST_NESTING:
+    while call and call in enclosing and depth < DEEPEST_NESTING:
         call, depth = enclosing[call], depth + 1
     return depth

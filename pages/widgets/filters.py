@@ -87,7 +87,12 @@ def _more_filters(db: Database, filters: Filters) -> None:
     last_day = (
         (max(filters.until, datetime.min + DAY) - timedelta.resolution).date() if filters.until else None
     )
-    days = {"format": "YYYY-MM-DD", "min_value": date.min, "max_value": date.max - DAY, "value": None}
+    days: dict[str, Any] = {
+        "format": "YYYY-MM-DD",
+        "min_value": date.min,
+        "max_value": date.max - DAY,
+        "value": None,
+    }
     left.date_input("From (UTC)", **days, **bound("since", filters.since.date() if filters.since else None))
     right.date_input(
         "To (UTC)",

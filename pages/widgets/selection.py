@@ -30,7 +30,7 @@ def selection_actions(
     gives it, where it is costly. `source` is recorded on dataset examples. `question` is kept on a new issue,
     so that a judge can find more of it. The buttons are disabled while nothing is selected.
     """
-    forms = (
+    forms: tuple[tuple[str, str, Callable[[], Outcome | None]], ...] = (
         ("Add to dataset", "dataset", lambda: _dataset_form(db, chosen, source, key)),
         ("Add to queue", "rate_review", lambda: _queue_form(db, chosen, key)),
         ("Add to issue", "flag", lambda: _issue_form(db, chosen, key, question)),
@@ -107,7 +107,7 @@ def _issue_form(
 
     names = {issue.id: issue.name for issue in issues.list_issues(db)}
     kinds = ["New issue", "Existing issue"]
-    kind = names and st.segmented_control(
+    kind = bool(names) and st.segmented_control(
         "Add to",
         kinds,
         default=kinds[0],

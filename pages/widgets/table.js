@@ -1,5 +1,6 @@
 // Draws the table that table.py wrote, and reports which of its rows are ticked.
-export default function ({ data, parentElement, setStateValue }) {
+export default function ({ data: bytes, parentElement, setStateValue }) {
+  const data = JSON.parse(new TextDecoder().decode(bytes));
   const root = parentElement.querySelector(".ts-table");
   if (root.drawn !== data.html) {
     root.innerHTML = root.drawn = data.html;

@@ -6,6 +6,7 @@ from math import ceil
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+import orjson
 import streamlit as st
 from markupsafe import Markup
 
@@ -49,7 +50,10 @@ def show_table(
         head,
         Markup().join(_row(columns, row, selectable) for row in rows),
     )
-    _component(key=state_key, data={"html": str(html), "selected": ticked}, on_selected_change=lambda: None)
+    data = orjson.dumps(
+        {"html": str(html), "selected": ticked}
+    )  # anything but bytes makes Streamlit load pandas
+    _component(key=state_key, data=data, on_selected_change=lambda: None)
     return [row.id for row in rows if str(row.id) in ticked]
 
 

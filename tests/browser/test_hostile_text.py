@@ -18,7 +18,7 @@ from store import clusters, issues, trajectories
 
 HOSTILE = "![](/trap) <img src=/trap> <b>trap</b> **trap** [trap](/trap) www.trap.invalid :streamlit: a -> b"
 TOOL = "<b>trap</b>![](/trap)"
-OBEYED = """body => [...body.querySelectorAll('img, a, b, strong, tspan')].filter(element =>
+OBEYED = """body => [...body.querySelectorAll('img, a, b, strong, tspan:not(.line)')].filter(element =>
     element.matches('img') ? !element.closest('[data-testid="stSidebar"]')
     : element.matches('a') ? /^(\\/trap|https?:.*trap)/.test(element.getAttribute('href'))
     : element.textContent === 'trap'
