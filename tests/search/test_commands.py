@@ -49,3 +49,10 @@ def test_at_the_cap_it_prints_what_it_found_and_fails_with_one_line(db, claude, 
 def test_without_a_key_it_says_which_to_set(db, tracesift):
     stored(db, *shop(1))
     assert "ANTHROPIC_API_KEY" in tracesift.error("search", QUESTION, "--judge", "claude")
+
+
+def test_what_a_search_sent_can_be_read_back(db, systemone, tracesift):
+    stored(db, *shop(1))
+    tracesift("search", QUESTION, "--judge", "systemone")
+    [call] = tracesift("calls")
+    assert (call["purpose"], call["prompt"]) == ("search", systemone.requests[0]["state"])
