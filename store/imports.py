@@ -65,4 +65,4 @@ def _row(report: ImportReport) -> list[object]:
 
 def _select(db: Database, condition: str, parameters: Parameters) -> list[ImportReport]:
     rows = db.dicts(f"SELECT * FROM imports WHERE {condition}", parameters)
-    return [ImportReport(**row | {"files": _decode_files(row["files"])}) for row in rows]
+    return [replace(ImportReport(**row), files=_decode_files(row["files"])) for row in rows]

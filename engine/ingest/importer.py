@@ -24,7 +24,7 @@ from store.errors import TracesiftError
 from store.records.imports import ImportReport
 from store.records.trajectory import Trajectory
 
-BATCH_BYTES = 192 * MEGABYTE
+BATCH_BYTES = 128 * MEGABYTE
 BATCH_SPANS = 100_000
 NAMED_SOURCES = 3
 

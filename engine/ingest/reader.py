@@ -9,11 +9,11 @@ from engine.ingest.containers.records import Record
 from engine.ingest.containers.tables import Row
 from engine.ingest.conventions import genai
 from engine.ingest.dialects.messages import is_message
-from engine.ingest.dialects.usage import TIME_KEYS
 from engine.ingest.limits import RefusedError
 from engine.ingest.spans import Span
-from engine.ingest.values import Json, first, moment
+from engine.ingest.values import SESSION_KEYS, Json, first
 from engine.ingest.vendors import (
+    cells,
     jaeger,
     langfuse,
     langsmith,
@@ -47,7 +47,7 @@ LIST_KEYS = (
     "rows",
 )
 LISTED_REJECTIONS = 100
-TRANSCRIPT_WEIGHT = 4  # all of a transcript stays in memory; most of a span is history that is shared
+TRANSCRIPT_WEIGHT = 6  # all of a transcript stays in memory; most of a span is history that is shared
 
 CAPTURE_ADVICE = {
     "GenAI": "Set OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=true (TRACELOOP_TRACE_CONTENT=true for "
@@ -75,7 +75,7 @@ class FileReader:
     def spans(self, records: Iterable[Record]) -> Iterator[tuple[list[Span], int]]:
         """Each record's spans, and roughly how much memory they take."""
         reading = self._reading
-        for record in records:
+        for reading.number, record in enumerate(records):
             if record.problem:
                 reading.problems.append(record.problem)
             else:
@@ -104,15 +104,11 @@ class FileReader:
         if not isinstance(value, dict):
             raise RefusedError("This is a single value, not a record.")
         if isinstance(value, Row):
-            _check_time(value)
+            cells.tidy(value)
         for vendor in VENDORS:
             if vendor.matches(value) and not (vendor is transcripts and _inner_records(value)):
                 if is_whole_file and self._chat_name and vendor in (transcripts, swe_agent):
-                    value = (
-                        value
-                        if first(value, "id", *message_rows.SESSION_KEYS)
-                        else value | {"id": self._chat_name}
-                    )
+                    value = value if first(value, "id", *SESSION_KEYS) else value | {"id": self._chat_name}
                 vendor.read(value, self._reading)
                 self._vendors.add(vendor.NAME)
                 return
@@ -170,9 +166,3 @@ def _inner_records(record: Json) -> list[Any]:
         if isinstance(inner := record.get(key), list) and inner and not is_message(inner[0]):
             return inner
     return []
-
-
-def _check_time(row: Row) -> None:
-    """Spreadsheets rewrite dates, and 01/02/2026 could be either of two days."""
-    if (written := first(row, *TIME_KEYS)) and written.strip() and not moment(written.strip()):
-        raise RefusedError(f"The time {written[:40]!r} is not clear. Write times as 2026-01-31 14:05:00.")

@@ -64,7 +64,7 @@ class Span(Struct, gc=False, omit_defaults=True):
     finish_reason: str | None = None
     response_id: str = ""
     previous_response_id: str = ""
-    places: tuple[int, ...] = ()  # orders an event, or the messages of a transcript that came as rows
+    places: tuple[int, ...] = ()  # orders an event, a call with no time, or a transcript's rows
     tools: tuple[ToolDefinition, ...] = ()
     tags: tuple[str, ...] = ()
     metadata: dict[str, Any] | None = None

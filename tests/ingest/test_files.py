@@ -84,6 +84,12 @@ def test_a_file_that_is_cut_off_gives_what_it_has(data):
     assert (texts(found[0]), report.rejected > 0) == (SAID[0], True)
 
 
+@pytest.mark.parametrize("session", ["7", "a1b2c3d4"])
+def test_runs_without_times_keep_the_order_of_their_rows(session):
+    rows = "".join(f"{session},q{n},a{n}\n" for n in range(5))
+    assert said(f"session_id,input,output\n{rows}".encode()) == [[f"{c}{n}" for n in range(5) for c in "qa"]]
+
+
 def test_rows_of_one_conversation_may_be_split_over_files():
     header = b"conversation_id,turn,role,content\n"
     assert said(header + b"7,2,user,more\n7,3,bot,sure\n", header + b"7,0,user,hi\n7,1,bot,yo\n") == [
@@ -92,9 +98,25 @@ def test_rows_of_one_conversation_may_be_split_over_files():
     assert len(said(header + b"7,0,user,cats\n", header + b"7,0,user,dogs\n")) == 2
 
 
-def test_an_ambiguous_date_is_not_guessed():
-    _, [report] = read(b"conversation_id,timestamp,role,content\n1,01/02/2026 10:00,user,hi\n")
-    assert "01/02/2026" in report.rejections[0].reason
+SHEET = "conversation_id;timestamp;role;content;latency_ms\n1.0;{};{};hi;{}\n"
+
+
+@pytest.mark.parametrize(
+    "cells", [("14.03.2026 09:00", "Bot.", "1.250,5"), ("14 Mar 2026 09:00:00", "ai", "1,250.5 ms")]
+)
+def test_a_spreadsheets_times_and_numbers_are_understood(cells):
+    [trajectory], _ = read(SHEET.format(*cells).encode())
+    [turn] = trajectory.turns
+    assert (trajectory.id, str(turn.started_at), turn.latency_ms) == ("1", "2026-03-14 09:00:00", 1250.5)
+
+
+@pytest.mark.parametrize(
+    "cells", [("01/02/2026", "user", ""), ("46095.375", "user", ""), ("", "Alice", ""), ("", "user", "1,250")]
+)
+def test_a_cell_that_is_not_clear_is_not_guessed(cells):
+    found, [report] = read(SHEET.format(*cells).encode())
+    assert not found
+    assert max(cells, key=len) in report.rejections[0].reason
 
 
 @pytest.mark.parametrize("name", ["openllmetry/traces.otlp.json", "openai-agents/traces.json"])

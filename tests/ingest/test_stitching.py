@@ -1,5 +1,7 @@
 """Which spans are one conversation, and what its turns are."""
 
+import pytest
+
 from tests.ingest.exports import at, calls, chat, llm_run, messages, model_call, read, result, run, said
 
 SESSION = "a1b2c3d4"
@@ -136,11 +138,12 @@ def test_one_trace_of_a_batch_job_can_hold_several_conversations():
     assert sorted(said(runs)) == [["ann", "ok"], ["bob", "ok"]]
 
 
-def test_a_guardrail_between_turns_is_set_apart():
+@pytest.mark.parametrize("session", [SESSION, "thread-7"])
+def test_a_guardrail_between_turns_is_set_apart(session):
     log = [
-        model_call(0, ["s:Main", "u:hi"], "a:hello", SESSION),
-        model_call(1, ["s:Is it safe?", "u:more"], "a:safe", SESSION),
-        model_call(2, ["s:Main", "u:hi", "a:hello", "u:more"], "a:sure", SESSION),
+        model_call(0, ["s:Main", "u:hi"], "a:hello", session),
+        model_call(1, ["s:Is it safe?", "u:more"], "a:safe", session),
+        model_call(2, ["s:Main", "u:hi", "a:hello", "u:more"], "a:sure", session),
     ]
     [trajectory], _ = read(log)
     assert [turn.text for turn in trajectory.turns if not turn.agent] == [

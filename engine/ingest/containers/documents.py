@@ -20,7 +20,7 @@ DIVISIBLE = frozenset(
     {
         *("resourceSpans", "scopeSpans", "instrumentationLibrarySpans", "batches", "spans", "observations"),
         *("resourceLogs", "scopeLogs", "logRecords", "resource_spans", "scope_spans", "post", "patch"),
-        *("data", "runs", "traces", "conversations", "items", "results", "records", "rows", "sessions"),
+        *("data", "runs", "traces", "items", "results", "records", "rows", "sessions"),
     }
 )
 

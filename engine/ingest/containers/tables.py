@@ -25,6 +25,7 @@ CONTENT_COLUMNS = frozenset(
         *("context.span_id", "content", "text", "message"),
     }
 )
+MESSAGE_COLUMNS = frozenset({"content", "contents", "text", "message", "value", "parts"})
 
 
 class Row(dict[str, Any]):
@@ -35,7 +36,7 @@ def csv_records(lines: Iterator[str]) -> Iterator[Record]:
     csv.field_size_limit(limits.RECORD_BYTES)
     lines = (part for line in lines for part in _split_at_bare_returns(line))
     skipped, delimiter, names = _header(lines)
-    reader = csv.reader(lines, delimiter=delimiter, strict=True)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     while True:
         line = skipped + reader.line_num + 1
         try:
@@ -66,6 +67,8 @@ def _header(lines: Iterator[str]) -> tuple[int, str, list[str]]:
         if CONTENT_COLUMNS.intersection(names):
             if twice := CONTENT_COLUMNS.intersection(name for name in names if names.count(name) > 1):
                 raise RefusedError(f"Two columns are named {min(twice)!r}. Remove or rename one.")
+            if "role" in names and MESSAGE_COLUMNS.isdisjoint(names):
+                raise RefusedError("The table has roles but no messages. Name their column `content`.")
             return number, delimiter, names
     raise RefusedError(
         "This is not JSON, OTLP, Parquet, or a CSV with a header that names its messages "

@@ -12,18 +12,45 @@ from engine.ingest.values import Json, count, first, label, labels, mapping, ses
 
 CONVENTIONS = (openinference, mlflow, langfuse, vercel, genai)
 
-SESSION_ATTRIBUTES = ("session.id", "gen_ai.conversation.id", "langfuse.session.id", "gen_ai.session.id")
-SESSION_ATTRIBUTES += ("gcp.vertex.agent.session_id", "session_id", "thread_id", "conversation_id")
-METADATA_PREFIXES = ("traceloop.association.properties.", "ai.telemetry.metadata.", "ai.settings.context.")
-METADATA_PREFIXES += ("langsmith.metadata.", "langfuse.trace.metadata.", "metadata.")
-METADATA_ATTRIBUTES = ("user.id", "enduser.id", "service.name", "service.version")
-METADATA_ATTRIBUTES += ("deployment.environment", "deployment.environment.name", "langfuse.environment")
+SESSION_ATTRIBUTES = (
+    "session.id",
+    "gen_ai.conversation.id",
+    "langfuse.session.id",
+    "gen_ai.session.id",
+    "gcp.vertex.agent.session_id",
+    "session_id",
+    "thread_id",
+    "conversation_id",
+)
+METADATA_PREFIXES = (
+    "traceloop.association.properties.",
+    "ai.telemetry.metadata.",
+    "ai.settings.context.",
+    "langsmith.metadata.",
+    "langfuse.trace.metadata.",
+    "metadata.",
+)
+METADATA_ATTRIBUTES = (
+    "user.id",
+    "enduser.id",
+    "service.name",
+    "service.version",
+    "deployment.environment",
+    "deployment.environment.name",
+    "langfuse.environment",
+)
 TAG_ATTRIBUTES = ("tag.tags", "langfuse.trace.tags", "logfire.tags", "ai.telemetry.metadata.tags")
 MODEL_ATTRIBUTES = ("gen_ai.response.model", "llm.model_name", "gen_ai.request.model", "ai.model.id")
-INPUT_TOKEN_ATTRIBUTES = ("gen_ai.usage.input_tokens", "llm.token_count.prompt", "gen_ai.usage.prompt_tokens")
-INPUT_TOKEN_ATTRIBUTES += ("ai.usage.inputTokens", "ai.usage.promptTokens")
-OUTPUT_TOKEN_ATTRIBUTES = ("gen_ai.usage.output_tokens", "llm.token_count.completion")
-OUTPUT_TOKEN_ATTRIBUTES += (
+INPUT_TOKEN_ATTRIBUTES = (
+    "gen_ai.usage.input_tokens",
+    "llm.token_count.prompt",
+    "gen_ai.usage.prompt_tokens",
+    "ai.usage.inputTokens",
+    "ai.usage.promptTokens",
+)
+OUTPUT_TOKEN_ATTRIBUTES = (
+    "gen_ai.usage.output_tokens",
+    "llm.token_count.completion",
     "gen_ai.usage.completion_tokens",
     "ai.usage.outputTokens",
     "ai.usage.completionTokens",

@@ -26,12 +26,23 @@ MODEL_OPERATIONS = (
     "response",
 )
 INPUT_ATTRIBUTES = ("gen_ai.input.messages", "gcp.vertex.agent.llm_request", PROMPT, "traceloop.entity.input")
-OUTPUT_ATTRIBUTES = ("gen_ai.output.messages", "gcp.vertex.agent.llm_response", COMPLETION)
-OUTPUT_ATTRIBUTES += ("traceloop.entity.output", "final_result")
+OUTPUT_ATTRIBUTES = (
+    "gen_ai.output.messages",
+    "gcp.vertex.agent.llm_response",
+    COMPLETION,
+    "traceloop.entity.output",
+    "final_result",
+)
 ARGUMENT_ATTRIBUTES = ("gen_ai.tool.call.arguments", "gcp.vertex.agent.tool_call_args", "tool_arguments")
 RESULT_ATTRIBUTES = ("gen_ai.tool.call.result", "gcp.vertex.agent.tool_response", "tool_response")
-_MARKS = (*KIND_ATTRIBUTES, "gen_ai.system", "gen_ai.tool.name", "gen_ai.input.messages", f"{PROMPT}.0.role")
-_MARKS += ("gen_ai.request.model",)
+_MARKS = (
+    *KIND_ATTRIBUTES,
+    "gen_ai.system",
+    "gen_ai.tool.name",
+    "gen_ai.input.messages",
+    f"{PROMPT}.0.role",
+    "gen_ai.request.model",
+)
 
 
 def applies(attributes: Json) -> bool:

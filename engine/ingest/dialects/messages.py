@@ -1,5 +1,6 @@
 """One message of any SDK: OpenAI Chat and Responses, Anthropic, LangChain, Gemini, OpenTelemetry, AI SDK."""
 
+import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -136,7 +137,8 @@ def read_message(value: Any) -> list[Message]:
 
 def _role(value: Json) -> Role | None:
     name = first(value, *ROLE_KEYS)
-    name = label(name.get("role") if isinstance(name, dict) else name).strip().lower()
+    name = label(name.get("role") if isinstance(name, dict) else name)
+    name = unicodedata.normalize("NFKC", name).strip(" .:").lower()
     return ROLES.get(name.removeprefix("messagerole.").removesuffix("chunk").removesuffix("message"))
 
 

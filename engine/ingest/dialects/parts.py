@@ -11,8 +11,15 @@ from store.records.trajectory import ToolCall
 TEXT_TYPES = ("text", "input_text", "output_text", "summary_text", "reasoning_text", "refusal", "user-prompt")
 THINKING_TYPES = ("thinking", "reasoning", "redacted_thinking", "redacted-reasoning", "reasoning_content")
 CALL_TYPES = ("tool_use", "tool_call", "tool-call", "function_call", "invalid_tool_call", "function")
-RESULT_TYPES = ("tool_result", "tool-result", "tool_call_response", "function_call_output", "tool-return")
-RESULT_TYPES += ("tool-error", "function_result")
+RESULT_TYPES = (
+    "tool_result",
+    "tool-result",
+    "tool_call_response",
+    "function_call_output",
+    "tool-return",
+    "tool-error",
+    "function_result",
+)
 MEDIA_KINDS = ("image", "audio", "video", "document", "file")
 MEDIA_TYPES = ("blob", "uri", "binary", "media")
 MEDIA_KEYS = ("inline_data", "inlineData", "file_data", "fileData", "image", "document", "video")

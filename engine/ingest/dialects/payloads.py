@@ -15,8 +15,22 @@ from store.records.trajectory import ToolCall
 
 HISTORY_KEYS = ("messages", "contents", "input", "prompt", "prompts", "chat_history")
 SYSTEM_KEYS = ("system", "instructions", "system_instruction", "systemInstruction")
-QUESTION_KEYS = ("messages", "input", "question", "query", "prompt", "message", "task", "text", "user_input")
-QUESTION_KEYS += ("user_message", "new_message", "args", "kwargs", "inputs")
+QUESTION_KEYS = (
+    "messages",
+    "input",
+    "question",
+    "query",
+    "prompt",
+    "message",
+    "task",
+    "text",
+    "user_input",
+    "user_message",
+    "new_message",
+    "args",
+    "kwargs",
+    "inputs",
+)
 ANSWER_KEYS = (
     "messages",
     "output",

@@ -22,7 +22,8 @@ def assemble_stream(value: Any) -> Json | None:
 def _openai_chat(chunks: list[Json]) -> Json:
     message: Json = {"role": "assistant"}
     calls: dict[int | None, Json] = {}
-    whole: Json = {"choices": [choice := {"message": message}]}
+    choice: Json = {"message": message}
+    whole: Json = {"choices": [choice]}
     for chunk in chunks:
         whole |= {key: chunk[key] for key in ("id", "model", "usage", "created") if chunk.get(key)}
         for step in map(mapping, listed(chunk.get("choices"))):

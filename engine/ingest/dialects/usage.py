@@ -9,10 +9,24 @@ USAGE_KEYS = ("usage", "usage_metadata", "usageMetadata", "token_usage", "tokenU
 TIME_KEYS = ("timestamp", "started_at", "created_at", "createdAt", "start_time", "time", "date", "created")
 FINISH_KEYS = ("finish_reason", "stop_reason", "finishReason", "stopReason", "done_reason")
 MODEL_KEYS = ("model", "model_name", "model_version", "modelVersion", "modelId")
-_INPUT_KEYS = ("prompt_tokens", "input_tokens", "inputTokens", "promptTokens", "input")
-_INPUT_KEYS += ("prompt_token_count", "promptTokenCount")
-_OUTPUT_KEYS = ("completion_tokens", "output_tokens", "outputTokens", "completionTokens", "output")
-_OUTPUT_KEYS += ("candidates_token_count", "candidatesTokenCount")
+_INPUT_KEYS = (
+    "prompt_tokens",
+    "input_tokens",
+    "inputTokens",
+    "promptTokens",
+    "input",
+    "prompt_token_count",
+    "promptTokenCount",
+)
+_OUTPUT_KEYS = (
+    "completion_tokens",
+    "output_tokens",
+    "outputTokens",
+    "completionTokens",
+    "output",
+    "candidates_token_count",
+    "candidatesTokenCount",
+)
 _NO_DETAILS = Details()
 
 

@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from engine.ingest.spans import Message, Span, same_message, spoken, system_prompt
 from engine.ingest.stitching.pieces import Piece, history_after
+from engine.ingest.stitching.versions import NO_TIME, chronology
 
 LONGEST_PAUSE = timedelta(minutes=30)
 CANDIDATES = 50
@@ -94,17 +95,21 @@ def _joined_traces(pieces: list[Piece]) -> list[Piece]:
     chains: list[Piece] = []
     last_calls: dict[Piece, Span] = {}
     remembering: set[Piece] = set()  # their traces send the earlier ones' messages again
-    for piece in sorted(pieces, key=lambda piece: (piece.start, piece.spans[0].id)):
+    for piece in sorted(pieces, key=lambda piece: (piece.start, chronology(piece.spans[0]))):
         first, last = piece.ends() or (None, None)
         recent = chains[: -CANDIDATES - 1 : -1]
         home = next(iter(recent), None)
         if first and last and home in last_calls:
             sent = spoken(first.inputs)
-            if len(sent) > 1 or first.previous_response_id:
+            if len(sent) > 1 or first.previous_response_id or _adds_to_prompt(first, last_calls[home]):
                 matching = [
                     chain for chain in recent if chain in last_calls and _resends(sent, last_calls[chain])
                 ]
-                home = next(iter(matching), home)
+                prompt = system_prompt(first.inputs)
+                alike = (
+                    c for c in recent if c in last_calls and system_prompt(last_calls[c].inputs) == prompt
+                )
+                home = next(iter(matching), None) or next(alike, home)
                 remembering.update(matching[:1])
             elif not _follows_on(piece, first, home, last_calls[home], home in remembering):
                 home = None
@@ -114,7 +119,26 @@ def _joined_traces(pieces: list[Piece]) -> list[Piece]:
             chains.append(piece)
         if last:
             last_calls[home or piece] = last
-    return chains
+    return chains if pieces[0].session.isdecimal() else _with_helpers(chains, last_calls)
+
+
+def _with_helpers(chains: list[Piece], last_calls: dict[Piece, Span]) -> list[Piece]:
+    """One with another system prompt that begins and ends inside a conversation, as a summariser does."""
+    kept = chains[:1]
+    for chain in chains[1:]:
+        host = kept[-1]
+        prompts = {system_prompt(last_calls[each].inputs) for each in (host, chain) if each in last_calls}
+        if len(prompts) == 2 and host.start < chain.start and chain.end < host.end:
+            host.absorb(chain)
+        else:
+            kept.append(chain)
+    return kept
+
+
+def _adds_to_prompt(call: Span, earlier: Span) -> bool:
+    """As an agent does that keeps its summary in the system prompt."""
+    now, before = ("".join(m.text for m in each.inputs if m.role == "system") for each in (call, earlier))
+    return len(now) > len(before) > 0 and now.startswith(before)
 
 
 def _resends(sent: list[Message], call: Span) -> bool:
@@ -131,6 +155,8 @@ def _follows_on(piece: Piece, first: Span, chain: Piece, last: Span, remembers: 
     if any(message.calls for message in last.outputs) or chain.start <= piece.start <= piece.end < chain.end:
         return system_prompt(first.inputs) != system_prompt(last.inputs)  # a sub-agent, while a call waits
     is_soon = timedelta(0) < piece.start - chain.end <= LONGEST_PAUSE
+    if piece.start == NO_TIME:  # then only the next row of the same table follows on
+        is_soon = bool(last.places) and first.places == (last.places[0] + 1,)
     return is_soon and not remembers and system_prompt(first.inputs) == system_prompt(last.inputs)
 
 

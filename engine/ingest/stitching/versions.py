@@ -43,9 +43,9 @@ def whole_spans(records: Sequence[Span]) -> list[Span]:
     return sorted(spans, key=chronology)
 
 
-def chronology(span: Span) -> tuple[datetime, int, datetime, str]:
+def chronology(span: Span) -> tuple[datetime, int, datetime, tuple[int, ...], str]:
     """Where clocks tie or are missing, the call with more history is the later one."""
-    return span.start or NO_TIME, len(span.inputs), span.end or NO_TIME, span.id
+    return span.start or NO_TIME, len(span.inputs), span.end or NO_TIME, span.places, span.id
 
 
 def recency(span: Span) -> tuple[object, ...]:
@@ -56,7 +56,7 @@ def recency(span: Span) -> tuple[object, ...]:
 
 def _merged(records: list[Span]) -> Span:
     versions = sorted((record for record in records if record.kind != "event"), key=recency)
-    events = sorted((record for record in records if record.kind == "event"), key=lambda e: tuple(e.places))
+    events = sorted((record for record in records if record.kind == "event"), key=lambda e: e.places)
     if not versions:
         versions = [replace(events[0], kind="model", inputs=(), outputs=())]
     newest_first = zip(*map(astuple, reversed(versions)), strict=True)

@@ -24,6 +24,11 @@ from engine.ingest.vendors.reading import Reading
 
 NAME = "LangSmith"
 KINDS: dict[str, Kind] = {"llm": "model", "tool": "tool", "": "unknown"}
+CONTROL_FLOW = (
+    "GraphInterrupt",
+    "NodeInterrupt",
+    "ParentCommand",
+)  # LangGraph pauses and hands over by raising
 
 _INTERNAL_TAG = re.compile(r"(seq|graph|map|branch|langsmith):")
 _RAISED = re.compile(r"""\w+\((['"])(.*)\1\)""")
@@ -73,7 +78,7 @@ def _read_run(run: Json, reading: Reading) -> None:
         moment(get("end_time")),
         session_in(metadata) or label(get("thread_id")),
     )
-    if error := get("error"):
+    if (error := get("error")) and not as_text(error).startswith(CONTROL_FLOW):
         headline = as_text(error).partition("Traceback (most")[0].strip() or as_text(error)
         span.error = found[2] if (found := _RAISED.fullmatch(headline)) else headline
     if scores := get("feedback_stats"):

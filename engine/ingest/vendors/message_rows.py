@@ -12,6 +12,7 @@ from typing import IO, Any
 
 import orjson
 
+from engine.ingest.containers.tables import Row
 from engine.ingest.dialects.messages import is_message, read_message, read_messages
 from engine.ingest.dialects.usage import TIME_KEYS
 from engine.ingest.limits import MEGABYTE, RefusedError
@@ -29,8 +30,9 @@ CONVERSATION_KEYS = (
     "conv_id",
     "dialogue_id",
     "ticket_id",
+    "trace_id",
+    "run_id",
 )
-CONVERSATION_KEYS += ("trace_id", "run_id")
 POSITION_KEYS = ("turn", "turn_index", "turn_number", "message_index", "index", "position", "seq", "sequence")
 ABOUT_KEYS = ("metadata", "tags", "feedback", "scores", "tools", "user_id")
 
@@ -50,7 +52,10 @@ class MessageRows:
         self._plain_ids: dict[str, array[int]] = defaultdict(lambda: array("q"))
 
     def add(self, message: Json) -> None:
-        read_message(message)  # refuses a bad one while its line is known
+        if any(read.role == "ai" and read.tool_name for read in read_message(message)) and isinstance(
+            message, Row
+        ):
+            raise RefusedError(f"The role {message['role'][:40]!r} is not user, assistant, system or tool.")
         offset = self._spool.tell()
         self._spool.write(orjson.dumps(message) + b"\n")
         conversation = label(first(message, *CONVERSATION_KEYS))

@@ -25,8 +25,18 @@ from engine.ingest.vendors.reading import Reading
 
 NAME = "Model calls"
 REQUEST_KEYS = ("request", "request_body", "input", "inputs", "prompt", "question", "query", "user_message")
-RESPONSE_KEYS = ("response", "response_body", "output", "outputs", "completion", "answer", "chunks", "events")
-RESPONSE_KEYS += ("assistant_message", "reply")
+RESPONSE_KEYS = (
+    "response",
+    "response_body",
+    "output",
+    "outputs",
+    "completion",
+    "answer",
+    "chunks",
+    "events",
+    "assistant_message",
+    "reply",
+)
 
 
 def matches(record: Json) -> bool:
@@ -63,5 +73,7 @@ def read(record: Json, reading: Reading) -> None:
     given_id = label(first(record, "id", "run_id", "request_id") or answer.get("id"))
     said = [(message.text, str(message.calls)) for message in (*span.inputs[-3:], *span.outputs)]
     span.id = MADE_UP + fingerprint(given_id, span.session, span.start, len(span.inputs), said)
+    if not span.start:
+        span.places = (reading.number,)
     span.trace = label(record.get("trace_id")) or span.id
     reading.spans.append(span)

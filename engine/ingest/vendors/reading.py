@@ -17,6 +17,7 @@ MALFORMED = (ValueError, TypeError, AttributeError, LookupError, OverflowError, 
 class Reading:
     """The reading of one file."""
 
+    number: int = 0  # of the record in hand
     histories: Histories = field(default_factory=Histories)
     spans: list[Span] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
