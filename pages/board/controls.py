@@ -46,7 +46,7 @@ class Desk:
     undoable: list[list[int]] = field(default_factory=list)
     notice: Outcome | None = None
     failed: bool = False
-    noticed_at: float = 0.0
+    noticed_at: float = 0.0  # when the notice was first drawn
     asked: dict[str, Any] | None = None  # a command that needs a dialog
 
     def attempt(self, work: Callable[[], Outcome]) -> bool:
@@ -55,7 +55,7 @@ class Desk:
             self.notice, self.failed = work(), False
         except TracesiftError as error:
             self.notice, self.failed = Outcome(str(error), [], []), True
-        self.noticed_at = time.monotonic()
+        self.noticed_at = 0.0
         if self.notice.actions:
             self.undoable.append(self.notice.actions)
         return not self.failed
@@ -250,6 +250,7 @@ def _tag(db: Database, issue_ids: Sequence[int], tag: str) -> Outcome:
 
 
 def _notice(own: Desk) -> Markup:
+    own.noticed_at = own.noticed_at or time.monotonic()
     if not own.notice or time.monotonic() - own.noticed_at > NOTICE_SECONDS:
         return Markup("<span></span>")
     overview = link("Agent Overview", page_url("overview", tab="preferences"))
