@@ -13,7 +13,7 @@ from store.vocabulary import FEEDBACK_KINDS
 AGE_UNITS = {"h": "hours", "d": "days", "w": "weeks"}
 
 
-def _moment(text: str) -> datetime:
+def time_or_age(text: str) -> datetime:
     try:
         if text[-1:] in AGE_UNITS:
             return now() - timedelta(**{AGE_UNITS[text[-1]]: float(text[:-1])})
@@ -30,8 +30,11 @@ def _pair(text: str) -> tuple[str, str]:
 
 
 _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
-    "since": ("--since", {"type": _moment, "metavar": "TIME", "help": "From this ISO time or age (7d) on."}),
-    "until": ("--until", {"type": _moment, "metavar": "TIME", "help": "Before this ISO time or age."}),
+    "since": (
+        "--since",
+        {"type": time_or_age, "metavar": "TIME", "help": "From this ISO time or age (7d) on."},
+    ),
+    "until": ("--until", {"type": time_or_age, "metavar": "TIME", "help": "Before this ISO time or age."}),
     "error": ("--error/--no-error", {"default": None, "help": "With, or without, a failed turn."}),
     "tags": ("--tag", {"multiple": True, "help": "With this tag."}),
     "metadata": (

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from engine.cli.filter_options import _moment
+from engine.cli.filter_options import time_or_age
 from engine.cli.group import cli, judge_option, project_command
 from engine.cli.terminal import Terminal
 from store.errors import TracesiftError
@@ -34,7 +34,7 @@ def pull() -> None:
 
 @pull.command("langsmith")
 @click.argument("name", envvar="LANGSMITH_PROJECT")
-@click.option("--since", type=_moment, metavar="TIME", help="Start from this ISO time or age (30d).")
+@click.option("--since", type=time_or_age, metavar="TIME", help="Start from this ISO time or age (30d).")
 @project_command
 def pull_from_langsmith(terminal: Terminal, name: str, since: datetime | None) -> None:
     """Import the runs and feedback that are new in the LangSmith project NAME.

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from engine.cli.filter_options import _moment, filter_options
+from engine.cli.filter_options import filter_options, time_or_age
 from engine.cli.group import cli, project_command
 from engine.cli.terminal import Terminal
 from store.errors import TracesiftError
@@ -50,7 +50,7 @@ def restore(terminal: Terminal, path: Path, replace: bool) -> None:
 @cli.command()
 @click.argument("trajectory_ids", metavar="[ID]...", nargs=-1)
 @click.option(
-    "--older-than", type=_moment, metavar="AGE", help="Those from before this age (90d) or ISO time."
+    "--older-than", type=time_or_age, metavar="AGE", help="Those from before this age (90d) or ISO time."
 )
 @click.option("--all", "everything", is_flag=True, help="Every conversation.")
 @click.option("--dry-run", is_flag=True, help="Only count them.")
