@@ -28,6 +28,7 @@ class Progress:
     notes: list[str] = field(default_factory=list)
     spent_usd: float = 0.0
     spent_tokens: int = 0
+    unpriced_tokens: int = 0  # of those, the ones of models with no known price
     partial: Any = None  # the result so far, for work that streams it
     on_note: Callable[[str], None] | None = None
     stop: threading.Event = field(default_factory=threading.Event)
@@ -48,6 +49,11 @@ class Progress:
             self.notes.append(message)
             if self.on_note:
                 self.on_note(message)
+
+    def reset(self) -> None:
+        """For work that goes in rounds: each has its own stages, notes and spend cap."""
+        self.stage, self.finished_stages, self.notes = Progress.stage, [], []
+        self.spent_usd, self.spent_tokens, self.unpriced_tokens = 0.0, 0, 0
 
     def check(self) -> None:
         if self.stop.is_set():

@@ -37,3 +37,9 @@ def test_deleting_a_project_needs_confirmation_and_leaves_nothing(home, tracesif
     assert "--yes" in tracesift.error("projects", "delete", "old")
     tracesift("projects", "delete", "old", "--yes")
     assert list(home.iterdir()) == []
+
+
+def test_a_repository_address_with_a_token_is_not_stored_as_a_setting(tracesift):
+    address = "https://name:token@127.0.0.1/agent.git"
+    assert "repository connect" in tracesift.error("settings", "set", "repository", address)
+    assert tracesift("settings", "show")[0]["repository"] == ""

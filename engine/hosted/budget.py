@@ -25,7 +25,6 @@ class Budget:
     def __init__(self, progress: Progress, settings: Settings) -> None:
         self._progress: Progress = weakref.proxy(progress)
         self._settings = settings
-        self._unpriced_tokens = 0
         self._reserved: list[Charge] = []
         self._changed = threading.Condition()
 
@@ -48,7 +47,7 @@ class Budget:
         with self._changed:
             held = [*self._reserved, worst]
             if worst.unpriced_tokens:
-                tokens = self._unpriced_tokens + sum(charge.unpriced_tokens for charge in held)
+                tokens = self._progress.unpriced_tokens + sum(charge.unpriced_tokens for charge in held)
                 fits = tokens <= self._settings.token_cap
             else:
                 usd = self._progress.spent_usd + sum(charge.usd for charge in held)
@@ -67,11 +66,11 @@ class Budget:
         with self._changed:
             self._progress.spent_usd += charge.usd
             self._progress.spent_tokens += usage.total
-            self._unpriced_tokens += charge.unpriced_tokens
+            self._progress.unpriced_tokens += charge.unpriced_tokens
 
     def _reached(self, worst: Charge) -> SpendCapError:
         if worst.unpriced_tokens:
-            cap = f"token cap of {self._settings.token_cap:,}, having used {self._unpriced_tokens:,}"
+            cap = f"token cap of {self._settings.token_cap:,}, having used {self._progress.unpriced_tokens:,}"
         else:
             spent = dollars(self._progress.spent_usd)
             cap = f"spend cap of {dollars(self._settings.spend_cap_usd)}, having spent {spent}"

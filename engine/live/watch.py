@@ -75,8 +75,7 @@ class Watch:
                 progress.begin("Waiting for the next round")
                 progress.stop.wait(self.plan.every_seconds)
                 progress.check()
-                progress.notes, progress.finished_stages, progress.stage = [], [], Progress.stage
-                progress.spent_usd, progress.spent_tokens = 0.0, 0
+                progress.reset()
 
     def _round(self, progress: Progress) -> Round:
         result, webhook = Round(), None

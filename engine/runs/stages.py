@@ -11,7 +11,7 @@ from engine.overview.refresh import refresh_overview
 from engine.runs import hosted
 from engine.runs.rulings import apply_rulings, place_findings
 from engine.screening.screen import screen
-from store import findings, issues, runs, trajectories
+from store import findings, runs, trajectories
 from store.database import Database
 from store.records.finding import Proposal
 from store.records.run import RunRecord
@@ -37,7 +37,7 @@ def run_stages(db: Database, record: RunRecord, progress: Progress, batch: bool)
     progress.begin("Updating the Agent Overview")
     refresh_overview(db)
     with hosted.until_cap(progress):
-        propose(db, [issue.id for issue in issues.list_issues(db)], record.judge, progress, record.id)
+        propose(db, None, record.judge, progress, record.id)
 
 
 def _screen(db: Database, record: RunRecord, progress: Progress, batch: bool) -> set[int]:

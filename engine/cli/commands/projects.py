@@ -73,5 +73,7 @@ def set_setting(terminal: Terminal, name: str, value: str) -> None:
         raise click.UsageError(
             f"No setting {name!r}. There are: {', '.join(settings.Settings.model_fields)}."
         )
+    if name.startswith("repository"):  # it drops credentials, and checks that the repository can be read
+        raise click.UsageError("Set the repository with `tracesift repository connect`.")
     values = settings.update(terminal.open(), **{name: value}).model_dump()
     terminal.show(values, f"{name} = {values[name]}")

@@ -1,4 +1,4 @@
-"""`tracesift run` and `tracesift runs`."""
+"""`tracesift run`, `runs` and `calls`."""
 
 from typing import TYPE_CHECKING
 
@@ -57,20 +57,21 @@ def list_runs(terminal: Terminal) -> None:
     terminal.table(rows, ["id", "started_at", "judge", "status", "summary"], empty="No runs yet.")
 
 
-@runs.command()
-@click.argument("run_id", metavar="ID", type=int)
+@cli.command()
+@click.option("--run", "run_id", type=int, metavar="ID", help="Those of this run, in order.")
+@click.option(
+    "--limit", type=click.IntRange(0, 2**31), default=50, show_default=True, help="At most this many."
+)
 @project_command
-def calls(terminal: Terminal, run_id: int) -> None:
-    """List a run's model calls. With --json, each has its prompt and reply."""
+def calls(terminal: Terminal, run_id: int | None, limit: int) -> None:
+    """List the latest calls to hosted models. With --json, their prompts and replies too."""
     from msgspec.structs import asdict
 
     from store import model_calls
-    from store import runs as stored_runs
 
     db = terminal.open()
-    stored_runs.get(db, run_id)
     terminal.table(
-        map(asdict, model_calls.of_run(db, run_id)),
-        ["called_at", "purpose", "model", "input_tokens", "output_tokens", "failure", "reply"],
-        empty="This run called no hosted model.",
+        map(asdict, model_calls.of_run(db, run_id, limit) if run_id else model_calls.latest(db, limit)),
+        ["called_at", "purpose", "model", "input_tokens", "output_tokens", "failure"],
+        empty="No hosted model was called.",
     )
