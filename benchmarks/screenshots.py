@@ -11,11 +11,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import orjson
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Page, ViewportSize, sync_playwright
 
 ROOT = Path(__file__).resolve().parents[1]
 FOLDER = ROOT / "docs" / "screenshots"
 QUESTION = "the agent said a refund went through although the tool failed"
+WINDOW = ViewportSize(width=1440, height=900)
+WHOLE_CONVERSATION = ViewportSize(width=1440, height=1400)
 PATIENCE_MS = 600_000
 SETTLE_MS = 3_000
 
@@ -42,7 +44,7 @@ def demo() -> Iterator[str]:
 def capture(page: Page, name: str, ready: str) -> None:
     page.locator(ready).first.wait_for()
     page.locator("[class*='st-key-sidebar-job-']").first.wait_for(state="detached")
-    page.mouse.move(0, 0)
+    page.mouse.move(WINDOW["width"] - 1, 0)
     page.wait_for_timeout(SETTLE_MS)
     page.screenshot(path=FOLDER / f"{name}.png")
     print(FOLDER / f"{name}.png")
@@ -51,7 +53,7 @@ def capture(page: Page, name: str, ready: str) -> None:
 def main() -> None:
     with demo() as url, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), channel="chromium")
-        page = browser.new_page(viewport={"width": 1440, "height": 900})
+        page = browser.new_page(viewport=WINDOW)
         page.set_default_timeout(PATIENCE_MS)
         page.goto(url)
         navigation = page.get_by_role("navigation", name="Pages")
@@ -63,8 +65,10 @@ def main() -> None:
         page.locator(".ts-row-link").first.click()
         page.locator(".ts-marked .ts-turn-link").first.click()
         page.locator(".js-plotly-plot .legend").wait_for()
+        page.set_viewport_size(WHOLE_CONVERSATION)
         page.get_by_test_id("stMain").evaluate("main => main.scrollTo(0, 0)")
         capture(page, "trajectory", ".ts-focus")
+        page.set_viewport_size(WINDOW)
 
         navigation.get_by_role("link", name="Search").click()
         page.get_by_role("textbox", name="Describe a behaviour").fill(QUESTION)

@@ -24,9 +24,9 @@ def show_details(db: Database, summary: TrajectorySummary) -> None:
     context = turn_pages.context(db, summary.key)
     if context.evidence:
         with _section("Evidence of"):
-            for issue_id, turns in context.evidence.items():
-                issue = issues.get(db, issue_id)
-                show_line(link(shorten(issue.name, 120), issue_url(issue_id)))
+            for issue in issues.get_many(db, list(context.evidence)):
+                turns = context.evidence[issue.id]
+                show_line(link(shorten(issue.name, 120), issue_url(issue.id)))
                 show_line(
                     severity_badge(issue.severity),
                     status_badge(issue.status),

@@ -3,7 +3,7 @@ from datetime import datetime, timedelta
 from playwright.sync_api import expect
 
 from engine.board import triage
-from store import issues, overview
+from store import issues, overview, trajectories
 from tests.support.builders import agent, conversation, step, stored, user
 
 
@@ -46,3 +46,10 @@ def test_a_new_project_is_led_from_import_to_triage(db, app):
     bar.click(force=True)
     expect(app.main.locator("tbody tr")).to_contain_text(["chat-3"])
     assert app.query == {"project": "default", "since": "2026-03-04", "until": "2026-03-05"}
+
+
+def test_the_sample_loads_into_a_project_of_its_own(db, app):
+    app.open().click("Try the sample")
+    expect(app.page).to_have_url(f"{app.server.url}/?project=demo")
+    expect(app.wait_for_jobs().main.get_by_role("link", name="Triage issues")).to_be_visible()
+    assert trajectories.count(db) == 0
