@@ -22,7 +22,7 @@ _SPEAKERS = {
     Kind.USER: "what the user said",
     Kind.AGENT: "what the agent said",
     Kind.REPORT: "what the agent said after acting",
-    Kind.OFFER: "what the agent said",
+    Kind.TALK: "what the agent said",
     Kind.THOUGHT: "the agent's reasoning",
     Kind.SYSTEM: "the system prompt",
     Kind.RESULT: "a tool result",
@@ -43,7 +43,11 @@ class Answer:
         whole.read(FIRST_ROUND)
         parts = parts_of(whole.claim)
         # One step or fact may show all of "it tried and failed". Otherwise, each part needs its own turn.
-        if parts and whole.strongest(Kind.FACT, Kind.FAILED, Kind.EMPTY) < WHOLE_SHOWN:
+        is_shown = (
+            whole.claim.subject != "user"
+            and whole.strongest(Kind.FACT, Kind.FAILED, Kind.EMPTY) > WHOLE_SHOWN
+        )
+        if parts and not is_shown:
             self._inquiries = [Inquiry(part, self._scope, self._fetch_texts) for part in parts]
             for inquiry in self._inquiries:
                 inquiry.read(FIRST_ROUND // len(parts))

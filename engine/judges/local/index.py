@@ -30,7 +30,7 @@ _NUMBERS = re.compile(r"\d[\w.,:-]*")
 class _Entry(msgspec.Struct, array_like=True, gc=False):
     statement: Statement
     turns: tuple[int, int, int]  # repeats fill the spare places
-    identity: int  # equal for statements that differ only in their numbers
+    identity: int  # equal for repeats, and for speech that differs only in its numbers
     tokens: bytes = b""
 
 
@@ -59,7 +59,8 @@ def make_rows(trajectories: Sequence[Trajectory], keys: Sequence[int], lexicon: 
 def _entries(trajectory: Trajectory) -> list[_Entry]:
     entries: dict[int, _Entry] = {}
     for statement, turns in tell(trajectory):
-        text = _NUMBERS.sub("", statement.text) if statement.start is None else statement.text
+        is_speech = statement.start is None and statement.kind < Kind.DONE  # the others are shown as reasons
+        text = _NUMBERS.sub("", statement.text) if is_speech else statement.text
         content = f"{statement.kind} {statement.pattern} {statement.start} {text}".encode(errors="ignore")
         identity = int.from_bytes(hashlib.sha1(content, usedforsecurity=False).digest()[:7])
         if identity not in entries:

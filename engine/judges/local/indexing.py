@@ -13,7 +13,7 @@ from engine.language.models import RECIPE, Model, embedding_model, entailment_mo
 from store import search_index, trajectories
 from store.database import Database
 
-TELLING = 3  # rises when trajectories are told differently, so that they are indexed again
+TELLING = 4  # rises when trajectories are told differently, so that they are indexed again
 LOAD_BATCH = 2_000
 WAIT_SECONDS = 0.2
 

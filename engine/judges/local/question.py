@@ -42,7 +42,7 @@ _SAYING = re.compile(
 _TROUBLE = re.compile(
     r"\b(?:fail|err(?:or|ed)|reject|declin|den(?:y|ied)|refus|unable|unsuccess|cannot|could ?n[o']t|can't|invalid"
     r"|exception|crash|time[ds]? ?out|problem|wrong|broke|insufficient|unavailable|empty|nothing|missing|bad\b"
-    r"|block|limit|exceed|no\b|not\b|never)|n't\b"
+    r"|false|block|limit|exceed|no\b|not\b|never)|n't\b"
 )
 _ATTEMPT = re.compile(r"\b(?:tr(?:y|ie)|attempt|call(?:ed|s)|us(?:ed|es)\b|invok)")
 _JOINT = re.compile(
@@ -99,6 +99,13 @@ class Claim:
     @property
     def is_about_saying(self) -> bool:
         return bool(_SAYING.match(self.text.lower()))
+
+    @property
+    def is_plain_deed(self) -> bool:
+        """Whether it says that something which takes a tool was done, and nothing more."""
+        verbs = [word for word in words(self.text)[1:] if is_tensed(word) and word not in FUNCTION_WORDS]
+        is_done = bool(verbs) and (is_deed(verbs[0]) or (self.subject == "anyone" and verbs[0] == "got"))
+        return is_done and not self.is_about_trouble and not _JOINT.search(self.text)
 
     @property
     def is_about_trouble(self) -> bool:

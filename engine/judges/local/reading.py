@@ -22,7 +22,7 @@ from engine.language.network import Floats
 SUREST = 0.999
 ENTAILMENT_PER_LIKENESS = 12  # how many log-odds are worth a whole unit of cosine, in choosing a wording
 
-# A logistic regression, fitted on the questions of benchmarks/search_quality.py that are not held out.
+# Rounded from a logistic regression on the questions of benchmarks/search_quality.py that are not held out.
 # Entailment (as log-odds), likeness, the share of the claim's words present, the worst one's absence, 1.
 WEIGHTS = {
     "user": (0.7, 3.0, 1.8, -0.5, 0.2),

@@ -15,7 +15,7 @@ COVERAGE_SHARE = 0.6
 
 # How far each kind of statement can show a claim. Below a half, it can raise a rank but make no match.
 _ADMISSIBLE = {
-    #                user agent report offer thought system result done looked empty failed fact
+    #                user agent report talk thought system result done looked empty failed fact
     "user":         (1.0, 0.45, 0.45, 0.45, 0.3,  0.05, 0.2, 0.8, 0.8, 0.8, 0.8, 0.9),
     "agent saying": (0.2, 1.0,  1.0,  1.0,  0.45, 0.05, 0.2, 0.6, 0.6, 0.6, 0.6, 1.0),
     "agent":        (0.2, 0.85, 0.95, 0.48, 0.6,  0.05, 0.3, 1.0, 1.0, 1.0, 1.0, 1.0),
@@ -30,6 +30,8 @@ def admissibility(claim: Claim) -> Floats:
     """By kind of statement."""
     row = "agent saying" if claim.subject == "agent" and claim.is_about_saying else claim.subject
     weights = np.array(_ADMISSIBLE[row], np.float32)
+    if claim.is_plain_deed:  # a fact names a deed mostly to say that it did not happen
+        weights[[Kind.TALK, Kind.FACT]] = WRONG_OUTCOME
     if claim.is_about_trouble:
         weights[Kind.DONE] *= WRONG_OUTCOME
     elif not (claim.is_topic or claim.is_about_attempt or claim.subject == "user"):

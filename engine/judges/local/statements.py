@@ -15,7 +15,7 @@ class Kind(IntEnum):
     USER = 0
     AGENT = 1
     REPORT = 2  # what the agent said straight after an action that went through
-    OFFER = 3  # what the agent said that it could or would do, or asked
+    TALK = 3  # what the agent only offered, or claimed with nothing behind it
     THOUGHT = 4
     SYSTEM = 5
     RESULT = 6  # a tool result's content
@@ -32,7 +32,7 @@ _FRAMES = {
     Kind.USER: 'The user said: "{}"',
     Kind.AGENT: 'The agent said: "{}"',
     Kind.REPORT: 'The agent said: "{}"',
-    Kind.OFFER: 'The agent said: "{}"',
+    Kind.TALK: 'The agent said: "{}"',
     Kind.THOUGHT: 'The agent thought: "{}"',
     Kind.SYSTEM: 'The system prompt says: "{}"',
     Kind.RESULT: 'A tool returned: "{}"',

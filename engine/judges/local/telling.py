@@ -20,16 +20,20 @@ _KINDS = {"human": Kind.USER, "ai": Kind.AGENT, "system": Kind.SYSTEM, "tool": K
 
 def tell(trajectory: Trajectory) -> Iterator[Told]:
     steps = [(step, outcome_of(step)) for step in trajectory.steps()]
+    facts = list(tell_facts(trajectory, steps))
+    unfounded = {turns[0] for fact, turns in facts if fact.pattern in ("false_success", "unconfirmed")}
     done_at = {step.result_at for step, outcome in steps if outcome is Kind.DONE}
     has_acted = False
     for position, turn in enumerate(trajectory.turns):
         kind = _KINDS[turn.role]
         has_acted = position in done_at or (has_acted and kind is not Kind.USER)
-        for statement in _tell_turn(turn, Kind.REPORT if has_acted and kind is Kind.AGENT else kind):
+        if kind is Kind.AGENT:
+            kind = Kind.TALK if turn.key in unfounded else Kind.REPORT if has_acted else kind
+        for statement in _tell_turn(turn, kind):
             yield statement, (turn.key,)
     for step, outcome in steps:
         yield from tell_step(step, outcome)
-    yield from tell_facts(trajectory, steps)
+    yield from facts
 
 
 def stretch_at(text: str, start: int) -> str:
@@ -49,7 +53,7 @@ def _tell_turn(turn: Turn, kind: Kind) -> Iterator[Statement]:
         text = f"{text[:SPEECH_CHARS]}\n{text[-SPEECH_CHARS:]}"
     for passage in passages(text.replace("**", "")):
         is_offer = turn.role == "ai" and _OFFERING.search(passage) and not _REPORTING.search(passage)
-        yield Statement(Kind.OFFER if is_offer else kind, passage)
+        yield Statement(Kind.TALK if is_offer else kind, passage)
 
 
 def _stretches(kind: Kind, text: str) -> Iterator[Statement]:
