@@ -89,23 +89,25 @@ class _Import:
 
     def run(self, files: Iterable[File]) -> ImportReport:
         self._progress.begin("Importing")
-        batch: list[Span] = []
-        is_long = False
+        report, is_long = self._report, False
         try:
-            for batch, is_full in self._batches(files):
-                if is_full:
-                    is_long = True
+            for batch, is_last in self._batches(files):
+                if is_long := is_long or not is_last:
                     ledger.defer_checkpoints(self._db, True)
+                report.rejected = sum(file.rejected for file in report.files)
+                report.finished = is_last and self._is_feed  # spares a feed's every request a transaction
+                if batch:
                     self._store(batch)
-                    batch.clear()
         finally:
             if is_long:
                 ledger.defer_checkpoints(self._db, False)
-        drop_needless_advice(self._report.files)
-        self._store(batch, is_last=True)
-        return self._report
+        if report.id and (is_long or not report.finished):
+            report.finished = True
+            self._save()
+        return report
 
     def _batches(self, files: Iterable[File]) -> Iterator[tuple[list[Span], bool]]:
+        """Each batch, and whether it is the last."""
         batch: list[Span] = []
         weight = 0
         for name, records in files:
@@ -116,25 +118,21 @@ class _Import:
                 weight += size
                 self._progress.advance()
                 if weight >= BATCH_BYTES or len(batch) >= BATCH_SPANS:
-                    yield batch, True
-                    batch, weight = [], 0
-        yield batch, False
+                    yield batch, False
+                    batch.clear()
+                    weight = 0
+        drop_needless_advice(self._report.files)
+        yield batch, True
 
-    def _store(self, batch: list[Span], is_last: bool = False) -> None:
+    def _store(self, batch: list[Span]) -> None:
         report = self._report
-        report.rejected = sum(file.rejected for file in report.files)
-        if batch:
-            if not report.id:
-                self._earlier = imports.begin(self._db, report, is_feed=self._is_feed)
-                report.id = self._earlier.id
-            claim = (report.id,)
-            for span in batch:
-                span.arrived_in(claim)
-            report.finished = is_last and self._is_feed  # spares a feed's every request a transaction
-            take_in(self._db, batch, self._record)
-        if is_last and report.id and not (batch and self._is_feed):
-            report.finished = True
-            self._save()
+        if not report.id:
+            self._earlier = imports.begin(self._db, report, is_feed=self._is_feed)
+            report.id = self._earlier.id
+        claim = (report.id,)
+        for span in batch:
+            span.arrived_in(claim)
+        take_in(self._db, batch, self._record)
 
     def _record(self, outcome: Outcome, forgotten: int) -> None:
         report, total = self._report, self._outcome

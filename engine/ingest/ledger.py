@@ -5,6 +5,7 @@ hold are not written at all: a number says which turn or call has them.
 """
 
 from collections.abc import Sequence
+from itertools import count
 from typing import Any
 
 import msgspec
@@ -121,7 +122,10 @@ class _Packer:
             if before and span.inputs[: len(before)] != before:
                 runs = self._runs(span.inputs, [])
             elif not before or runs == [0, len(self.messages)]:
-                self.messages += map(self._message, span.inputs[len(before) :])
+                new = span.inputs[len(before) :]
+                if span.kind == "model":
+                    self._numbers.update(zip(map(id, new), count(len(self.messages))))
+                self.messages += map(self._message, new)
                 runs = [0, len(self.messages)]
             else:
                 runs = self._runs(span.inputs[len(before) :], list(runs))

@@ -50,8 +50,9 @@ LISTED_REJECTIONS = 100
 TRANSCRIPT_WEIGHT = 6  # all of a transcript stays in memory; most of a span is history that is shared
 
 CAPTURE_ADVICE = {
-    "GenAI": "Set OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=true (TRACELOOP_TRACE_CONTENT=true for "
-    "OpenLLMetry). If the messages are sent as logs, import the logs too.",
+    "GenAI": "Set OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT to true, or to span_only on the latest "
+    "conventions (for OpenLLMetry, TRACELOOP_TRACE_CONTENT=true). "
+    "If the messages are sent as logs, import the logs too.",
     "OpenInference": "Unset OPENINFERENCE_HIDE_INPUTS and OPENINFERENCE_HIDE_OUTPUTS.",
     "Vercel AI SDK": "Leave recordInputs and recordOutputs on in the telemetry settings.",
     "LangSmith": "Unset LANGSMITH_HIDE_INPUTS and LANGSMITH_HIDE_OUTPUTS, and export inputs and outputs.",

@@ -1,7 +1,7 @@
 """One message of any SDK: OpenAI Chat and Responses, Anthropic, LangChain, Gemini, OpenTelemetry, AI SDK."""
 
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from msgspec.structs import replace
@@ -18,6 +18,8 @@ from engine.ingest.limits import RefusedError
 from engine.ingest.spans import Message
 from engine.ingest.values import Json, as_text, first, label, labels, listed, mapping
 from store.vocabulary import Role
+
+Parser = Callable[[Any], list[Message]]
 
 _ROLE_NAMES: dict[Role, str] = {
     "system": "system developer",

@@ -4,7 +4,14 @@ import re
 from typing import Any
 
 from engine.ingest.dialects.history import Histories
-from engine.ingest.dialects.messages import ROLES, is_definition, is_message, join_replies, read_message
+from engine.ingest.dialects.messages import (
+    ROLES,
+    Parser,
+    is_definition,
+    is_message,
+    join_replies,
+    read_message,
+)
 from engine.ingest.dialects.streams import assemble_stream
 from engine.ingest.dialects.tools import read_definitions, tool_arguments, tool_result
 from engine.ingest.dialects.usage import MODEL_KEYS, USAGE_KEYS, finish_reason, token_counts
@@ -50,9 +57,9 @@ def read_payloads(span: Span, given: Any, returned: Any, histories: Histories, c
     """Fill in the span from its input and output, which mean what its kind says."""
     if span.kind == "model":
         read_request(span, given, histories)
-        read_response(span, returned)
+        read_response(span, returned, histories.produced)
     elif span.kind == "tool":
-        span.result = tool_result(returned)
+        span.result = tool_result(returned, histories.produced)
         span.call = ToolCall(span.name, tool_arguments(given), call_id)
     else:
         span.inputs, span.outputs = _asked(decoded(given)), _answered(decoded(returned))
@@ -101,7 +108,7 @@ def system_messages(value: Any) -> list[Message]:
     return read_message({"role": "system", "content": value})
 
 
-def read_response(span: Span, response: Any) -> None:
+def read_response(span: Span, response: Any, parse: Parser = read_message) -> None:
     response = assemble_stream(response) or _structured(response)
     if isinstance(response, dict) and response.keys() == {"output"}:
         response = assemble_stream(response["output"]) or _structured(response["output"])
@@ -110,7 +117,7 @@ def read_response(span: Span, response: Any) -> None:
     if isinstance(response, list) and response and _are_messages(response):
         messages = [message for value in response for message in read_message(_as_reply(value))]
     elif is_message(response):
-        messages = read_message(_as_reply(response))
+        messages = parse(response)
     else:
         messages = read_message({"role": "assistant", "content": response}) if response else []
     span.outputs = join_replies(messages) if len(messages) > 1 else messages

@@ -4,7 +4,7 @@ import ast
 import warnings
 from typing import Any
 
-from engine.ingest.dialects.messages import is_message, read_message
+from engine.ingest.dialects.messages import Parser, is_message, read_message
 from engine.ingest.dialects.parts import read_arguments, result_content
 from engine.ingest.spans import Message
 from engine.ingest.values import as_text, decoded, first, label, listed, mapping, parse_json, shallow
@@ -38,7 +38,7 @@ def tool_arguments(value: Any) -> Any:
     return read_arguments(python_literal(value))
 
 
-def tool_result(value: Any) -> Message | None:
+def tool_result(value: Any, parse: Parser = read_message) -> Message | None:
     if value is None:
         return None
     inner = decoded(value) if isinstance(value, str) and value[:1] != "[" and _may_wrap(value) else value
@@ -46,7 +46,7 @@ def tool_result(value: Any) -> Message | None:
         inner = next(reversed(listed(mapping(inner.get("update")).get("messages"))), inner)
     if is_message(inner) and ("tool_call_id" in inner or "kwargs" in inner or "data" in inner):
         try:
-            return next(message for message in read_message(inner) if message.role == "tool")
+            return next(message for message in parse(inner) if message.role == "tool")
         except (ValueError, StopIteration):
             pass
     text, media = result_content(inner)
