@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 from tokenizers import Tokenizer
 
 NETWORK_FILE = "network.onnx"
@@ -47,4 +48,6 @@ def load_network(folder: Path) -> Network:
 
 @cache
 def _workers() -> ThreadPoolExecutor:
+    # NumPy's threads spin for a while after each product, and would take these workers' processors.
+    threadpool_limits(1, "blas")
     return ThreadPoolExecutor(min(os.cpu_count() or 1, 8), "language")

@@ -25,12 +25,13 @@ GUESS_CEILING = 0.9
 SETTLED = 0.7  # a trajectory that scores this much gains little from another statement
 POOL = 6  # candidates weighed for each one that is read
 TOO_ALIKE = 0.85
+USUAL_TOKENS, PASSAGE_TOKENS, FRAME_TOKENS = 18, 60, 20
 BULK_SHARE = 0.12
 MOST_LIFT = 2.0
 RESERVED = {(Kind.DONE, Kind.LOOKED, Kind.EMPTY, Kind.FAILED): 0.2, (Kind.FACT,): 0.12}
 CAN_MATCH = 0.55
 PLAIN_LOG_ODDS, OUTSHINING = 2.5, 0.9
-DEED_SHOWN = 0.6
+DEED_SHOWN = 0.5
 MERE_TALK = 0.45
 
 
@@ -105,7 +106,10 @@ class Inquiry:
         if not self.is_read.any():  # tools and facts are few and decisive, however they are worded
             for kinds, share in RESERVED.items():
                 chosen += self._varied(ranked[np.isin(self._index.kinds[ranked], kinds)], int(share * count))
-        return np.array(list(dict.fromkeys(chosen + self._varied(ranked, count)))[:count], np.int64)
+        numbers = np.array(list(dict.fromkeys(chosen + self._varied(ranked, count)))[:count], np.int64)
+        sizes = self._index.token_starts[numbers + 1] - self._index.token_starts[numbers]
+        costs = (np.minimum(sizes, PASSAGE_TOKENS) + FRAME_TOKENS) / (USUAL_TOKENS + FRAME_TOKENS)
+        return numbers[np.cumsum(costs) - costs < count]  # long statements take the time of several
 
     def _varied(self, ranked: Numbers, count: int) -> list[int]:
         """The first `count`, putting off near copies: they will share the verdict of the one that is read."""
