@@ -19,20 +19,10 @@ from store.records.evaluator import Evaluator
 from store.vocabulary import JudgeName
 
 
-def propose(
-    db: Database,
-    issue_ids: Sequence[int] | None,
-    judge_name: JudgeName,
-    progress: Progress,
-    run: int | None = None,
-) -> None:
-    """For those issues, or for all. Repeating it reads only what is new, and keeps what people changed."""
+def propose(db: Database, judge_name: JudgeName, progress: Progress, run: int | None = None) -> None:
+    """For every issue that stands. Repeating it reads only what is new, and keeps what people changed."""
     board = issues.by_id(db).values()
-    chosen = [
-        i
-        for i in board
-        if (issue_ids is None or i.id in issue_ids) and not i.merged_into and not is_dismissed(i)
-    ]
+    chosen = [i for i in board if not i.merged_into and not is_dismissed(i)]
     proposed = for_issues(db, chosen)
     with Runner(db, progress, judge_name, run) as runner:
         if judge_name == "claude":

@@ -37,7 +37,7 @@ def run_stages(db: Database, record: RunRecord, progress: Progress, batch: bool)
     progress.begin("Updating the Agent Overview")
     refresh_overview(db)
     with hosted.until_cap(progress):
-        propose(db, None, record.judge, progress, record.id)
+        propose(db, record.judge, progress, record.id)
 
 
 def _screen(db: Database, record: RunRecord, progress: Progress, batch: bool) -> set[int]:

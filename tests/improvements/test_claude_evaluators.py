@@ -40,7 +40,7 @@ def test_claude_revises_its_code_until_it_passes(db, claude):
     issue = own_issue(db)
     claude.script = writing(draft("def evaluate(:"), draft(BLIND_CODE), draft(LOOP_CODE))
     for _ in range(2):
-        propose(db, [issue], "claude", Progress())
+        propose(db, "claude", Progress())
     evaluator = evaluators.for_issue(db, issue)
     assert (evaluator.checks, evaluator.author) == ([Check(code=LOOP_CODE)], "claude")
     _, second, third = map(prompt_of, claude.requests)
@@ -54,7 +54,7 @@ def test_claude_says_when_it_could_not_and_the_question_stays(db, claude):
     issue = own_issue(db)
     claude.script = writing(draft(BLIND_CODE))
     for _ in range(2):
-        propose(db, [issue], "claude", Progress())
+        propose(db, "claude", Progress())
     evaluator = evaluators.for_issue(db, issue)
     assert evaluator.kind == "question"
     assert "could not write code" in evaluator.note
@@ -64,26 +64,26 @@ def test_claude_says_when_it_could_not_and_the_question_stays(db, claude):
 def test_a_refusal_is_retried_by_the_next_run(db, claude):
     issue = own_issue(db)
     claude.script = writing(refusal(), draft(question="The agent looked many times."))
-    propose(db, [issue], "claude", progress := Progress())
+    propose(db, "claude", progress := Progress())
     assert "refused" in progress.notes[0]
-    propose(db, [issue], "claude", Progress())
+    propose(db, "claude", Progress())
     assert evaluators.for_issue(db, issue).checks == [Check(question="The agent looked many times.")]
 
 
 def test_calls_do_not_grow_with_the_evidence(db, claude):
     issue = own_issue(db, size=5 * QUESTION_CASES)
     claude.script = writing(draft(question="The agent looked many times."))
-    propose(db, [issue], "claude", Progress())
+    propose(db, "claude", Progress())
     figures = evaluator_results.figures(db, [issue])[issue]
     assert (figures.evidence, figures.untested) == (QUESTION_CASES, 8 * QUESTION_CASES)
     asked = len(claude.requests)
     assert asked <= 1 + 4 * QUESTION_CASES
-    propose(db, [issue], "claude", Progress())
+    propose(db, "claude", Progress())
     assert len(claude.requests) == asked
 
 
 def test_a_rule_needs_no_call_and_a_key_is_no_consent(db, issue, claude):
-    propose(db, [issue], "claude", Progress())
+    propose(db, "claude", Progress())
     with pytest.raises(TracesiftError, match="Choose Claude"):
         write_with_claude(db, issue, Progress())
     assert claude.requests == []

@@ -71,7 +71,7 @@ def test_a_false_alarm_can_be_ruled_out_without_becoming_evidence(db, issue):
 def test_a_run_keeps_a_persons_edit_until_it_is_reset(db, issue):
     evaluators.edit(db, issue, [Check(code=LOOP_CODE)])
     evaluators.enable(db, [issue], Progress())
-    propose(db, [issue], "local", Progress())
+    propose(db, "local", Progress())
     assert figures(db, issue, "kind", "enabled", "caught") == ["code", True, 4]
     evaluators.reset(db, issue)
     assert figures(db, issue, "kind", "enabled", "caught") == ["rule", True, 4]

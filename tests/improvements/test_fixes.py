@@ -200,6 +200,6 @@ def test_an_unfinished_agent_offers_no_diff(db, issue, hosted):
 
 def test_a_run_makes_the_fix_of_a_tagged_issue_and_deletion_removes_its_quotes(db, issue):
     triage.tag(db, [issue], "needs_fix")
-    propose(db, [issue], "local", Progress())
+    propose(db, "local", Progress())
     remove_trajectories(db, stored_fixes.find(db, issue).trajectories[:1])
     assert stored_fixes.find(db, issue) is None

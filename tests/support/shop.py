@@ -45,7 +45,7 @@ def looping_issue(db, loops=4, healthy=8):
         rule=LOOP_RULE,
     )
     (issue_id,) = update_board(db, [proposal]).created
-    propose(db, [issue_id], "local", Progress())
+    propose(db, "local", Progress())
     return issue_id
 
 
