@@ -36,6 +36,11 @@ def project_path(name: str) -> Path:
     return home() / f"{name}{SUFFIX}"
 
 
+def is_project_file(path: Path) -> bool:
+    """Never read one as a plain file: closing it would drop DuckDB's lock on it."""
+    return SUFFIX in path.resolve().suffixes
+
+
 def open_project(name: str = DEFAULT_PROJECT, *, create: bool = False) -> Database:
     """Only the default project is made unasked, so that a mistyped name is an error, not an empty project."""
     path = project_path(name)

@@ -15,7 +15,6 @@ from engine.jobs import CancelledError, Progress
 from engine.live.langsmith_api import Credentials
 from engine.live.pull import PullReport, pull_langsmith
 from engine.live.webhook import Webhook, project_webhook, start_collecting, unsent_events
-from engine.projects import SUFFIX
 from engine.runs.run import run
 from store import pulls
 from store.clock import now
@@ -129,8 +128,7 @@ def _exports_in(folder: Path) -> list[Path]:
         found = find_files([folder.resolve()])
     except TracesiftError:  # it is empty so far
         return []
-    # Merely reading a project's file would drop this process's lock on it.
-    return [p for p in found if p.suffix not in UNFINISHED_SUFFIXES and SUFFIX not in p.suffixes]
+    return [p for p in found if p.suffix not in UNFINISHED_SUFFIXES]
 
 
 def _stamp(path: Path) -> str:

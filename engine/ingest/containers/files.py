@@ -19,6 +19,7 @@ from engine.ingest import limits
 from engine.ingest.containers import protobuf, tables, text
 from engine.ingest.containers.records import Record
 from engine.ingest.limits import RefusedError
+from engine.projects import is_project_file
 from store.errors import TracesiftError
 
 HEAD_BYTES = 4096
@@ -37,10 +38,14 @@ def find_files(paths: Sequence[Path]) -> list[Path]:
     for path in map(Path, paths):
         if not path.exists():
             raise TracesiftError(f"There is no file or folder {path}.")
+        if is_project_file(path):
+            raise TracesiftError(f"{path} belongs to a Tracesift project, and is no trace export.")
         if not path.is_dir():
             found.append(path)
         elif inside := [
-            p for p in path.rglob("*") if p.is_file() and not _is_hidden(p.relative_to(path).parts)
+            p
+            for p in path.rglob("*")
+            if p.is_file() and not is_project_file(p) and not _is_hidden(p.relative_to(path).parts)
         ]:
             found += sorted(inside)
         else:
