@@ -30,28 +30,37 @@ def show_timeline(db: Database, trajectory: int, turn_count: int) -> None:
     turns_per_bar = ceil(turn_count / MOST_BARS)
     stretches = turn_pages.skeleton(db, trajectory, turns_per_bar)
     timed = any(stretch.latency_ms for stretch in stretches)
-    kinds: dict[str, list[Stretch]] = {kind: [] for kind in COLOURS}
-    for stretch in stretches:
-        kinds["Error" if stretch.failed else SPEAKERS[stretch.role]].append(stretch)
-    bars = []
-    for kind, members in kinds.items():
-        shared = {
-            "type": "bar",
+    kinds = ["Error" if stretch.failed else SPEAKERS[stretch.role] for stretch in stretches]
+    # One series a row, so that pointing anywhere above a bar picks that turn and no neighbour.
+    shared = {
+        "type": "bar",
+        "x": [stretch.first for stretch in stretches],
+        "marker": {"color": [COLOURS[kind] for kind in kinds]},
+        "hovertext": [_tooltip(stretch) for stretch in stretches],
+        "hoverinfo": "text",
+        "showlegend": False,
+    }
+    bars = [shared | {"y": [stretch.chars for stretch in stretches]}]
+    if timed:
+        bars.append(
+            shared | {"y": [(stretch.latency_ms or 0) / 1000 for stretch in stretches], "yaxis": "y2"}
+        )
+    legend = [
+        {
+            "type": "scatter",
+            "mode": "markers",
             "name": kind,
-            "legendgroup": kind,
-            "x": [stretch.first for stretch in members],
-            "width": 0.75 * turns_per_bar,
-            "marker": {"color": COLOURS[kind]},
-            "hovertext": [_tooltip(stretch) for stretch in members],
-            "hoverinfo": "text",
+            "x": [None],
+            "y": [None],
+            "marker": {"color": colour, "size": 9},
         }
-        bars.append(shared | {"y": [stretch.chars for stretch in members]})
-        if timed:
-            seconds = [(stretch.latency_ms or 0) / 1000 for stretch in members]
-            bars.append(shared | {"y": seconds, "yaxis": "y2", "showlegend": False})
+        for kind, colour in COLOURS.items()
+        if kind in kinds
+    ]
     axis = {"fixedrange": True, "nticks": 3, "title": {"font": {"size": 12}}}
     layout: dict[str, Any] = {
-        "barmode": "overlay",
+        "showlegend": True,
+        "legend": {"itemclick": False, "itemdoubleclick": False},
         "hovermode": "x",
         "dragmode": False,
         "xaxis": {"fixedrange": True, "tickprefix": "#", "tickformat": "d", "dtick": ceil(turn_count / 12)},
@@ -66,7 +75,7 @@ def show_timeline(db: Database, trajectory: int, turn_count: int) -> None:
             set_params(turn=int(points[0]["x"]))
 
     charts.show_chart(
-        {"data": bars, "layout": layout},
+        {"data": bars + legend, "layout": layout},
         key=key,
         alt="Latency and size in characters of each turn",
         height=180 if timed else 120,

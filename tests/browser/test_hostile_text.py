@@ -15,6 +15,7 @@ from engine.jobs import Progress
 from engine.runs.run import run
 from pages.frame.screens import SCREENS
 from store import clusters, issues, trajectories
+from tests.support.builders import agent, conversation, step, stored, user
 
 HOSTILE = "![](/trap) <img src=/trap> <b>trap</b> **trap** [trap](/trap) www.trap.invalid :streamlit: a -> b"
 TOOL = "<b>trap</b>![](/trap)"
@@ -114,10 +115,13 @@ def test_every_view_opens_by_its_url_and_shows_trace_text_as_text(db, app, tmp_p
             for mark in chart.locator(".point path, path.point, .slice, .sankey-node").all()[:4]:
                 point_at(app, mark)
                 assert chart.evaluate(OBEYED) == [], view
+    assert not fetched
 
-    point_at(app, app.open(f"/traces?trace={key}").main.locator(".js-plotly-plot .point path").last)
+
+def test_tooltips_and_errors_quote_trace_text_as_text(db, app):
+    stored(db, conversation("one", user("Hello"), agent("Hi"), step(TOOL, result=HOSTILE)))
+    point_at(app, app.open("/traces?trace=1").main.locator(".js-plotly-plot .point path").nth(3))
     expect(app.main.locator(".hovertext")).to_contain_text(TOOL)
     app.open("/traces?" + f"id={HOSTILE}")
     expect(app.main.get_by_role("alert")).to_contain_text(HOSTILE)
     assert app.page.locator("body").evaluate(OBEYED) == []
-    assert not fetched

@@ -119,7 +119,7 @@ def test_the_viewer_folds_formats_marks_and_nests(db, app):
     )
     assert gap_at_right < 2
 
-    bar = app.main.locator(".js-plotly-plot .point path").last  # the failed call's latency
+    bar = app.main.locator(".js-plotly-plot .point path").nth(6)
     bar.scroll_into_view_if_needed()
     bar.click(force=True)
     expect(app.main.locator(".ts-focus")).to_have_attribute("data-turn", "6")
