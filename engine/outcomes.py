@@ -9,6 +9,7 @@ import orjson
 ErrorKind = Literal["unavailable", "denied", "invalid", "not found", "refused"]
 
 EDGE_CHARS = 400  # a failure announces itself at the start or the end of a result
+QUICK_TO_PARSE_CHARS = 8_000
 ONE_LINER_CHARS = 200
 TEMPLATE_CHARS = 120
 
@@ -36,6 +37,7 @@ _WRAPPER_KEYS = ("result", "response", "output", "content", "body", "text", "det
 # An object with only these keys describes the call. With others it is a record, such as a failed payment.
 _ENVELOPE_KEYS = {*_ERROR_KEYS, *_STATE_KEYS, *_MESSAGE_KEYS, *_WRAPPER_KEYS, "stdout", "retryable", "hint"}
 _ENVELOPE_KEYS |= {"requestid", "traceid", "ref", "timestamp", "retryafter", "retryafterms", "path"}
+_TELLING_KEYS = {*_ENVELOPE_KEYS, *_OK_KEYS, *_FAILED_KEYS, *_EXIT_KEYS, *_HTTP_KEYS}
 _NOTHING = ("", "none", "null", "nil", "false", "0", "ok", "no", "n/a", "no error", "no errors", "success")
 
 _HTTP_FAILURES = "|".join(f"{status.value}:? {status.phrase}" for status in HTTPStatus if status >= 400)
@@ -134,8 +136,7 @@ def reads_as_failure(text: str) -> bool:
     """True where the result says that the call failed, and not where it only holds data about failures."""
     text = text.strip()
     if text[:1] in ("{", "[", '"'):
-        edges = text if len(text) <= 2 * EDGE_CHARS else text[:EDGE_CHARS] + text[-EDGE_CHARS:]
-        if not _HINT.search(edges):
+        if len(text) > QUICK_TO_PARSE_CHARS and not _HINT.search(text[:EDGE_CHARS] + text[-EDGE_CHARS:]):
             return False
         if (value := _parsed(text)) is not None:
             return _value_failed(value)
@@ -197,6 +198,8 @@ def _value_failed(value: Any, depth: int = 0) -> bool:
     if not isinstance(value, dict):
         return False
     fields = _fields(value)
+    if _TELLING_KEYS.isdisjoint(fields):
+        return False
     for key in _OK_KEYS:
         if isinstance(fields.get(key), bool):
             return not fields[key]

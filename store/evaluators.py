@@ -4,10 +4,6 @@ from store.database import Database
 from store.records.evaluator import Evaluator
 
 
-def any_enabled(db: Database) -> bool:
-    return bool(db.value("SELECT count(*) FROM evaluators WHERE enabled"))
-
-
 def by_issue(db: Database) -> dict[int, Evaluator]:
     rows = db.rows("SELECT issue, record FROM evaluators ORDER BY issue")
     return {issue: Evaluator.model_validate_json(record) for issue, record in rows}

@@ -1,12 +1,16 @@
 """Filters as SQL over the `trajectories` table."""
 
+from __future__ import annotations
+
 import re
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import orjson
 
 from store.database import among
-from store.records.filters import Filters
+
+if TYPE_CHECKING:  # an import has no filters, and so need not load pydantic
+    from store.records.filters import Filters
 
 LISTED_AT = "coalesce(trajectories.started_at, trajectories.imported_at)"
 NEGATIVE_BELOW = 0.5

@@ -1,14 +1,15 @@
 """Reading trajectories."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import msgspec
 
 from store.database import Database, among
 from store.errors import NotFoundError
 from store.filters import LISTED_AT, where
-from store.records.filters import Filters
 from store.records.trajectory import (
     Feedback,
     ToolCall,
@@ -17,6 +18,9 @@ from store.records.trajectory import (
     TrajectorySummary,
     Turn,
 )
+
+if TYPE_CHECKING:  # an import has no filters, and so need not load pydantic
+    from store.records.filters import Filters
 
 Order = Literal["oldest", "newest", "longest", "slowest", "most errors", "worst feedback"]
 
@@ -103,7 +107,7 @@ def load(db: Database, trajectory_keys: Sequence[int]) -> list[Trajectory]:
     found = {row[1]: _trajectory(row) for row in heads}
     turns.sort(key=lambda row: row[:2])  # nearly in order already; in SQL the sort would copy all the text
     for row in turns:
-        found[row[0]].turns.append(_turn(row[2:]))
+        found[row[0]].turns.append(turn_from_row(row[2:]))
     for key, *fields in feedback:
         found[key].feedback.append(Feedback(*fields))
     return [found[key] for key in trajectory_keys if key in found]
@@ -131,7 +135,7 @@ def _trajectory(row: tuple[Any, ...]) -> Trajectory:
     return trajectory
 
 
-def _turn(row: tuple[Any, ...]) -> Turn:
+def turn_from_row(row: tuple[Any, ...]) -> Turn:
     turn = Turn(*row)
     calls: Any = turn.tool_calls
     media: Any = turn.media

@@ -7,7 +7,7 @@ import msgspec
 
 from store.database import Database, among
 from store.records.trajectory import Feedback, Turn
-from store.trajectories import _turn
+from store.trajectories import turn_from_row
 
 TEXT_CHARS = 20_000
 
@@ -56,7 +56,7 @@ def at(db: Database, positions: Mapping[int, Sequence[int]]) -> list[PlacedTurn]
         for key, places in positions.items()
     )
     rows = db.rows(f"{scans} ORDER BY 1, 2") if scans else []
-    return [PlacedTurn(row[0], row[1], row[2], _turn(row[3:])) for row in rows]
+    return [PlacedTurn(row[0], row[1], row[2], turn_from_row(row[3:])) for row in rows]
 
 
 def whole(db: Database, trajectory: int, position: int) -> Turn | None:
@@ -64,7 +64,7 @@ def whole(db: Database, trajectory: int, position: int) -> Turn | None:
         f"SELECT {', '.join(Turn.__struct_fields__)} FROM turns WHERE trajectory = ? AND position = ?",
         [trajectory, position],
     )
-    return _turn(rows[0]) if rows else None
+    return turn_from_row(rows[0]) if rows else None
 
 
 def positions_of(db: Database, turn_keys: Mapping[int, Sequence[int]]) -> dict[int, list[int]]:

@@ -1,5 +1,6 @@
 """The entry point: finds the commands, and turns errors into one line and exit 1."""
 
+import gc
 import importlib
 import os
 import pkgutil
@@ -20,6 +21,7 @@ def all_commands() -> click.Group:
 
 
 def main() -> None:
+    gc.set_threshold(200_000)  # imports and runs make millions of objects and few cycles
     arguments = sys.argv[1:]
     if not arguments or arguments[0].partition("=")[0] in ("--port", "--project"):
         arguments.insert(0, "app")

@@ -2,7 +2,8 @@
 // done them, so no key press waits for a redraw and none is lost.
 const RESEND_MS = 1500;
 
-export default function ({ data, parentElement, setTriggerValue }) {
+export default function ({ data: bytes, parentElement, setTriggerValue }) {
+  const data = JSON.parse(new TextDecoder().decode(bytes));
   const state = (window.tracesiftTriage ??= { queue: [], serial: Date.now(), cursor: null, place: 0 });
   const style = parentElement.querySelector("style.ts-cursor") ?? parentElement.appendChild(document.createElement("style"));
   style.className = "ts-cursor";

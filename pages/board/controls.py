@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import orjson
 import streamlit as st
 from markupsafe import Markup
 
@@ -103,7 +104,7 @@ def listen(
 
     with st.container(key="triage-controls"):
         data = {"done": own.drawn, "issue": issue, "listed": list(listed), "closing_hides": closing_hides}
-        _component(key=key, data=data, on_commands_change=receive)
+        _component(key=key, data=orjson.dumps(data), on_commands_change=receive)
         st.html(_notice(own))
     asked, own.asked = own.asked, None
     return asked

@@ -1,6 +1,5 @@
 """`tracesift import` and `tracesift imports`."""
 
-import gc
 from pathlib import Path
 
 import click
@@ -21,7 +20,6 @@ def import_(terminal: Terminal, paths: tuple[Path, ...]) -> None:
     from engine.ingest import summary
     from engine.ingest.importer import import_paths
 
-    gc.set_threshold(200_000)  # an import makes millions of objects and no cycles
     with terminal.progress() as progress:
         report = import_paths(terminal.open(create=True), paths, progress)
     problems = summary.problem_lines(report)
