@@ -56,7 +56,8 @@ def files_of(corpus: str, folder: Path) -> list[Path]:
 
 def as_lines(conversation: Row) -> str:
     """`user TEXT`, `agent TEXT` and `tool NAME ARGUMENTS -> RESULT`, one to a line."""
-    lines, waiting = [], []
+    lines: list[str] = []
+    waiting: list[Row] = []
     for message in conversation["messages"]:
         text = " ".join((message.get("content") or "").split())
         if message["role"] == "tool":

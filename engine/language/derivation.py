@@ -95,4 +95,4 @@ def _token_vectors(network: Network, tokenizer: Any) -> Floats:
     # Vocabularies list their words commonest first, so Zipf's law gives each one's share of a text.
     rank = np.maximum(tokens - tokenizer("the", add_special_tokens=False).input_ids[0], 0) + 8
     share = 1 / rank / np.log(len(tokens))
-    return (vectors @ axes * (COMMON_SHARE / (COMMON_SHARE + share))[:, None]).astype(np.float32)
+    return np.asarray(vectors @ axes * (COMMON_SHARE / (COMMON_SHARE + share))[:, None], np.float32)

@@ -129,7 +129,8 @@ class Index:
     def lengths(self) -> Floats:
         """About how long each statement's summed token vectors are: as if they were at right angles."""
         assert isinstance(self.lexicon, ModelLexicon)
-        return np.sqrt(self.reduce(np.add, self.lexicon.by_token(self.lexicon.lengths**2))) * 1.2 + 1
+        squares = self.reduce(np.add, self.lexicon.by_token(np.square(self.lexicon.lengths)))
+        return np.asarray(1.2 * np.sqrt(squares) + 1, np.float32)
 
     @cached_property
     def groups(self) -> Numbers:

@@ -109,7 +109,7 @@ class Inquiry:
         numbers = np.array(list(dict.fromkeys(chosen + self._varied(ranked, count)))[:count], np.int64)
         sizes = self._index.token_starts[numbers + 1] - self._index.token_starts[numbers]
         costs = (np.minimum(sizes, PASSAGE_TOKENS) + FRAME_TOKENS) / (USUAL_TOKENS + FRAME_TOKENS)
-        return numbers[np.cumsum(costs) - costs < count]  # long statements take the time of several
+        return numbers[: np.searchsorted(np.cumsum(costs), count) + 1]  # a long one takes the time of two
 
     def _varied(self, ranked: Numbers, count: int) -> list[int]:
         """The first `count`, putting off near copies: they will share the verdict of the one that is read."""

@@ -31,7 +31,7 @@ _TO_SPACES = bytes.maketrans(_SEPARATORS, b" " * len(_SEPARATORS))
 _ESCAPES = re.compile(r"\\[nrt]")
 _LONGEST_WORD = 200
 
-Tokens = NDArray[np.uint16] | NDArray[np.uint32]
+Tokens = NDArray[np.unsignedinteger]
 
 
 def split_words(text: str) -> list[bytes]:
@@ -111,7 +111,7 @@ class ModelLexicon(Lexicon):
         cosines = self.vectors @ quick_embed([word], self.multilingual)[0] / self.lengths
         likeness = self.by_token(_as_likeness(cosines))
         for token in np.flatnonzero(cosines > FORM_AT_LEAST).tolist():
-            spelling = self._tokenizer.id_to_token(token).lstrip("▁")
+            spelling = str(self._tokenizer.id_to_token(token)).lstrip("▁")
             if spelling[:2] == word[:2] and stem(spelling) == stem(word):
                 likeness[token] = 1
         likeness[self._hashed(word, len(cosines))] = 1

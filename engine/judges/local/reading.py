@@ -47,10 +47,10 @@ class Reader:
 
     def log_odds(self, statements: Sequence[Statement]) -> Floats:
         """That each statement shows the claim."""
-        weights = np.array([WEIGHTS[self.family(statement.kind)] for statement in statements], np.float32)
-        return np.einsum("ij,ij->i", self.features(statements), weights)
+        weights = np.array([WEIGHTS[self._family(statement.kind)] for statement in statements], np.float32)
+        return np.asarray((self._features(statements) * weights).sum(axis=1))
 
-    def features(self, statements: Sequence[Statement]) -> Floats:
+    def _features(self, statements: Sequence[Statement]) -> Floats:
         texts = [s.text if s.start is None else self._best_passage(s.text) for s in statements]
         ways = [(text, *WORDINGS[s.pattern]) for s, text in zip(statements, texts, strict=True)]
         features = np.ones((len(statements), 5), np.float32)
@@ -66,7 +66,7 @@ class Reader:
             features[:, :2] = [max(map(self._read.__getitem__, said), key=_fit) for said in sentences]
         return features
 
-    def family(self, kind: Kind) -> str:
+    def _family(self, kind: Kind) -> str:
         if not self._lexicon.has_models:
             return "words alone"
         if kind is Kind.USER and self._claim.subject == "user":

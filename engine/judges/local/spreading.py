@@ -67,9 +67,9 @@ def spread(
         _neighbourliness(vectors_of(index, lexicon, likeliest), index.groups[likeliest], vectors, groups)
         @ weights
     )
-    return guesses + UNRELATED_LOG_ODDS
+    return np.asarray(guesses + UNRELATED_LOG_ODDS, np.float32)
 
 
 def _neighbourliness(vectors: Floats, groups: Numbers, others: Floats, other_groups: Numbers) -> Floats:
-    alike: Floats = np.exp(NEIGHBOUR_SHARPNESS * (unit(vectors) @ unit(others).T - 1))
-    return alike * (groups[:, None] == other_groups)
+    alike = np.exp(NEIGHBOUR_SHARPNESS * (unit(vectors) @ unit(others).T - 1))
+    return np.asarray(alike * (groups[:, None] == other_groups), np.float32)
