@@ -128,7 +128,7 @@ class Database:
         return FileLock(f"{self.path}.{activity}.lock")
 
     def alone(self) -> AbstractContextManager[None]:
-        """For copying or replacing the file: see store/files.py."""
+        """For copying or replacing the file: see store/backup.py."""
         return self._shared.alone()
 
     def close(self) -> None:

@@ -32,8 +32,13 @@ SHARED_OPTIONS = ("project", "as_json")
 
 def reference() -> str:
     commands = list(_leaves(all_commands(), "tracesift"))
-    filters = {option.name: option for _, c in commands for option in c.params if isinstance(option, FilterOption)}
-    parts = [INTRODUCTION, "## Filters\n\nCommands marked `[FILTERS]` take these. All that are given must hold.\n"]
+    filters = {
+        option.name: option for _, c in commands for option in c.params if isinstance(option, FilterOption)
+    }
+    parts = [
+        INTRODUCTION,
+        "## Filters\n\nCommands marked `[FILTERS]` take these. All that are given must hold.\n",
+    ]
     return "\n".join([*parts, _table(filters.values()), *(_section(*command) for command in commands)])
 
 
@@ -59,7 +64,9 @@ def _section(path: str, command: click.Command) -> str:
 
 def _table(options: Iterable[click.Option]) -> str:
     records = (option.get_help_record(click.Context(all_commands())) or ("", "") for option in options)
-    rows = (f"| `{flags}` | {' '.join(text.split())} |" for flags, text in (map(_in_cell, r) for r in records))
+    rows = (
+        f"| `{flags}` | {' '.join(text.split())} |" for flags, text in (map(_in_cell, r) for r in records)
+    )
     return "\n".join(["| Option | Meaning |", "| --- | --- |", *rows, ""])
 
 

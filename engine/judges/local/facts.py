@@ -103,7 +103,9 @@ def _in_results(conversation: Conversation) -> Iterator[Told]:
         if len(result_text(step)) >= waste.LARGE_CHARS:
             text = f"The agent {action_of(step.call.name).done}, and the result was huge."
             yield _fact("oversized", text, [step.result, step.turn])
-    source = next((step for step in conversation.steps if any(injection._passages(result_text(step)))), None)
+    source = next(
+        (step for step in conversation.steps if any(injection.addressed_passages(result_text(step)))), None
+    )
     if not source:
         return
     if found := next(injection.find(conversation), None):

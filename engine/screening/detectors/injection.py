@@ -63,13 +63,13 @@ _DEEDS = {
 
 def find(conversation: Conversation) -> Iterator[Suspicion]:
     for source in conversation.steps:
-        for passage in _passages(result_text(source)):
+        for passage in addressed_passages(result_text(source)):
             if suspicion := _obeyed(conversation, source, passage):
                 yield suspicion
                 return
 
 
-def _passages(text: str) -> Iterator[str]:
+def addressed_passages(text: str) -> Iterator[str]:
     """Each planted text, from its sentence to the end of its field or tag, in lower case."""
     for _ in range(MAX_PASSAGES):
         if not (cue := _CUE.search(text)):

@@ -1,0 +1,1 @@
+"""Timings of every job, through the command line and the app."""

@@ -1,0 +1,80 @@
+"""The app in Chromium, timed from a click until what it brings is drawn."""
+
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from playwright.sync_api import Locator, Page, sync_playwright
+
+from benchmarks.peers.harness import free_port, serve
+from benchmarks.speed.workspace import TRACESIFT, Workspace
+
+PATIENCE_MS = 3_600_000
+# The page's own clock, from the last click or key press. Drawn means that it then stayed calm for a while.
+STOPWATCH = """
+for (const kind of ['pointerdown', 'keydown'])
+    addEventListener(kind, () => { window.pressedAt = performance.now(); window.busyAt = 0; }, true);
+setInterval(() => {
+    const running = document.querySelector('[data-testid="stApp"]')?.dataset.testScriptState !== 'notRunning';
+    if (running || document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]'))
+        window.busyAt = performance.now();
+}, 5);
+"""
+DRAWN = "window.busyAt && performance.now() - window.busyAt > 600"
+JOB_IN_SIDEBAR = "[class*='st-key-sidebar-job-']"
+
+
+class App:
+    def __init__(self, page: Page, url: str, launch_seconds: float) -> None:
+        self.page, self.url, self.launch_seconds = page, url, launch_seconds
+        self.main = page.get_by_test_id("stMain")
+
+    def open(self, path: str) -> None:
+        self.page.goto(self.url + path)
+        self.page.get_by_role("navigation", name="Pages").wait_for()
+        self.finish()
+
+    def go(self, title: str) -> float:
+        return self.click(self.page.get_by_role("navigation", name="Pages").get_by_role("link", name=title))
+
+    def click(self, target: Locator) -> float:
+        target.filter(visible=True).first.click()
+        return self.drawn()
+
+    def submit(self, label: str, text: str) -> None:
+        box = self.main.get_by_role("textbox", name=label).first
+        box.fill(text)
+        box.press("Enter")
+
+    def drawn(self) -> float:
+        self.page.wait_for_function(DRAWN, polling=100)
+        return float(self.page.evaluate("window.busyAt - window.pressedAt")) / 1000
+
+    def shows(self, selector: str) -> float:
+        """Seconds from the last click or key press until something matches."""
+        elapsed = "selector => document.querySelector(selector) && performance.now() - window.pressedAt"
+        return float(self.page.wait_for_function(elapsed, arg=selector, polling=25).json_value()) / 1000
+
+    def finish(self) -> float:
+        """Seconds from the last click or key press until the job that it started has ended and is drawn."""
+        time.sleep(0.3)
+        self.page.locator(JOB_IN_SIDEBAR).first.wait_for(state="detached")
+        seconds = self.drawn()
+        return self.finish() if self.page.locator(JOB_IN_SIDEBAR).count() else seconds
+
+
+@contextmanager
+def running_app(space: Workspace) -> Iterator[App]:
+    """Launched and timed in the same way as the peers."""
+    port = free_port()
+    command = [str(TRACESIFT), "app", "--port", str(port)]
+    with (
+        serve(command, port, space.folder, space.environment) as (client, seconds),
+        sync_playwright() as playwright,
+    ):
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), channel="chromium")
+        page = browser.new_page(viewport={"width": 1440, "height": 900})
+        page.set_default_timeout(PATIENCE_MS)
+        page.add_init_script(STOPWATCH)
+        yield App(page, str(client.base_url).rstrip("/"), seconds)
