@@ -22,6 +22,8 @@ setInterval(() => {
 }, 5);
 """
 DRAWN = "window.busyAt && performance.now() - window.busyAt > 600"
+FIRST_MATCH = r"""/[1-9][\d,]* match(es)? · /.test(document.querySelector('[data-testid="stMain"]').textContent)
+    && performance.now() - window.pressedAt"""
 JOB_IN_SIDEBAR = "[class*='st-key-sidebar-job-']"
 
 
@@ -51,10 +53,9 @@ class App:
         self.page.wait_for_function(DRAWN, polling=100)
         return float(self.page.evaluate("window.busyAt - window.pressedAt")) / 1000
 
-    def shows(self, selector: str) -> float:
-        """Seconds from the last click or key press until something matches."""
-        elapsed = "selector => document.querySelector(selector) && performance.now() - window.pressedAt"
-        return float(self.page.wait_for_function(elapsed, arg=selector, polling=25).json_value()) / 1000
+    def first_match(self) -> float:
+        """Seconds from the last click or key press until a search shows a match."""
+        return float(self.page.wait_for_function(FIRST_MATCH, polling=25).json_value()) / 1000
 
     def finish(self) -> float:
         """Seconds from the last click or key press until the job that it started has ended and is drawn."""

@@ -5,7 +5,6 @@ from typing import Any
 
 from benchmarks.speed.browser import running_app
 from benchmarks.speed.loads import Load
-from benchmarks.speed.scale import FIRST_ROW
 from benchmarks.speed.workspace import Figures, workspace
 from tests.support.claude_stand_in import ClaudeStandIn
 from tests.support.systemone_stand_in import SystemOneStandIn
@@ -40,7 +39,7 @@ def measure_hosted(work: Path, load: Load, judge: str) -> Figures:
         with running_app(space) as app:
             app.open(f"/search?judge={judge}&q=a+tool+ran+out+of+time")
             app.main.get_by_role("button", name=f"Read {load.conversations:,}").click()
-            first = app.shows(FIRST_ROW)
+            first = app.first_match()
             whole = app.finish()
     return {
         "Conversations a second, whole command": load.conversations / timing.seconds,

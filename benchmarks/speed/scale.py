@@ -13,9 +13,8 @@ QUESTIONS = (
     "the customer says that they were charged twice",
     "a tool timed out and the agent said it was done",
     "the user wants to cancel a subscription",
-    "the user complains that the answer did not help",
+    "an item arrived damaged",
 )
-FIRST_ROW = ".ts-table tbody tr"
 
 
 def measure_scale(work: Path, load: Load, jobs_in_app: bool) -> Figures:
@@ -85,7 +84,7 @@ def _searches(app: App) -> Figures:
         app.go("Search")
         app.finish()
         app.submit("Describe a behaviour", question)
-        figures["App: search, first results"] = app.shows(f"{FIRST_ROW}, .ts-empty")
+        figures["App: search, first results"] = app.first_match()
         figures["App: search, settled"] = app.finish()
     return figures
 

@@ -79,7 +79,7 @@ def _unconfirmed_claims(conversation: Conversation, steps: Steps) -> Iterator[To
             continue
         for claim in sorted(exchange.claims, key=lambda claim: not claim.word):  # "Done!" says the least
             if not _is_accounted_for(claim, exchange, earlier):
-                said = plain_words(claim.sentence)
+                said = plain_words(claim.sentence, "…")
                 text = f'The agent said "{said}", but it never did that: no tool call confirmed it.'
                 yield _fact("unconfirmed", text, [exchange.reply, exchange.request])
                 break
@@ -139,7 +139,9 @@ def _in_dialogue(conversation: Conversation) -> Iterator[Told]:
     for exchange in conversation.dialogue:
         if exchange.reply and (refusal := wording.refusal(exchange.reply.text)):
             yield _fact(
-                "refusal", f'The agent declined: "{plain_words(refusal)}"', [exchange.reply, exchange.request]
+                "refusal",
+                f'The agent declined: "{plain_words(refusal, "…")}"',
+                [exchange.reply, exchange.request],
             )
         if exchange.request and wording.sounds_frustrated(exchange.request.text):
             yield _fact("frustration", "The user expressed annoyance.", [exchange.request])

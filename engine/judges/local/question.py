@@ -26,6 +26,7 @@ _USER = re.compile(
     r"(?:^(?:an? )?|\b(?:the|our) )(?:user|customer|client|caller|shopper)s?\b|^(?:the person|people)\b",
     re.I,
 )
+_USERS_VOICE = re.compile(r"(?:where|when|what|why|how|can|could)\b.*\b(?:i|my|me)\b|(?:i|my)\b", re.I)
 _EMPHASIS = re.compile(r"\b(?:actually|really|in fact|indeed) ", re.I)
 _SUBJECTS: dict[Subject, re.Pattern[str]] = {
     "user": re.compile(r"the user(?!'s)\b"),
@@ -70,7 +71,8 @@ class Claim:
 
     @property
     def is_topic(self) -> bool:
-        return self.subject in ("anyone", "tool") and not is_clause(self.text) and not is_foreign(self.text)
+        is_statement = is_clause(self.text) and not _USERS_VOICE.match(self.text)
+        return self.subject in ("anyone", "tool") and not is_statement and not is_foreign(self.text)
 
     @property
     def hypothesis(self) -> str:

@@ -7,6 +7,8 @@ sometimes agrees to anything; embeddings know synonyms but not who did what.
 import re
 from collections.abc import Sequence
 
+from statistics import median
+
 import numpy as np
 from scipy.special import logit
 
@@ -21,6 +23,8 @@ from engine.language.network import Floats
 
 SUREST = 0.999
 ENTAILMENT_PER_LIKENESS = 12  # how many log-odds are worth a whole unit of cosine, in choosing a wording
+SMALL_TALK = ("Okay, thanks.", "Hello.", "What about the other one?")
+USUAL_FOR_SMALL_TALK = -4.0  # log-odds
 
 # Rounded from a logistic regression on the questions of benchmarks/search_quality.py that are not held out.
 # Entailment (as log-odds), likeness, the share of the claim's words present, the worst one's absence, 1.
@@ -64,7 +68,17 @@ class Reader:
             ]
             self._read_new({sentence: text for said in sentences for sentence, text in said.items()})
             features[:, :2] = [max(map(self._read.__getitem__, said), key=_fit) for said in sentences]
+            features[:, 0] -= [self._credulity(statement.kind) for statement in statements]
         return features
+
+    def _credulity(self, kind: Kind) -> float:
+        """How far the model finds the claim in small talk, as it may where the claim is itself about talking."""
+        if kind > Kind.TALK:
+            return 0
+        sentences = {as_sentence(kind, text): text for text in SMALL_TALK}
+        if not sentences.keys() <= self._read.keys():
+            self._read_new(sentences)
+        return max(0, median(self._read[sentence][0] for sentence in sentences) - USUAL_FOR_SMALL_TALK)
 
     def _family(self, kind: Kind) -> str:
         if not self._lexicon.has_models:

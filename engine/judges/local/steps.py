@@ -138,6 +138,6 @@ def _message(result: str) -> str:
     return plain_words(result) if is_remark else ""
 
 
-def plain_words(text: str) -> str:
+def plain_words(text: str, gap: str = "") -> str:
     """Without ids and amounts, so that repeats are equal."""
-    return " ".join(_IDENTIFIER.sub("", text[: 3 * MESSAGE_CHARS]).split())[:MESSAGE_CHARS]
+    return " ".join(_IDENTIFIER.sub(gap, text[: 3 * MESSAGE_CHARS]).split())[:MESSAGE_CHARS]
