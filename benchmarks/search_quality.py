@@ -12,15 +12,17 @@ import gzip
 import json
 import os
 import re
-import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import mean
 from typing import Any
 
+import click
+
+from benchmarks.make_load import write_load
 from engine.ingest.importer import import_paths
 from engine.jobs import Progress
 from engine.judges.local.judge import LocalJudge
@@ -29,6 +31,7 @@ from store import trajectories
 from store.database import Database
 
 HERE = Path(__file__).parent
+LARGE_PROJECT = 10_000
 Row = dict[str, Any]
 
 
@@ -124,19 +127,43 @@ def report(questions: list[Question], folder: Path) -> Row:
         else:
             false_matches[question.group].append(found)
     return {
-        group: {
-            "questions": len(pairs),
-            "mean_ap": round(mean(precision for precision, _ in pairs), 3),
-            "mean_f1": round(mean(f1 for _, f1 in pairs), 3),
-            "matches_where_none_is_true": false_matches[group],
-        }
+        group: _means(pairs) | {"matches_where_none_is_true": false_matches[group]}
         for group, pairs in figures.items()
     }
 
 
-if __name__ == "__main__":
-    if len(sys.argv) != 2:
-        sys.exit(__doc__)
+def report_among_generated(questions: list[Question], folder: Path, work: Path) -> Row:
+    """The benchmark's questions in one large project. Each is scored on its own corpus, the only one labelled."""
+    questions = [question for question in questions if question.group == "benchmark"]
+    corpora = {question.corpus: files_of(question.corpus, folder)[0] for question in questions}
+    ids = {corpus: {row["id"] for row in read_lines(path)} for corpus, path in corpora.items()}
+    write_load(
+        load := work / "generated.jsonl", LARGE_PROJECT - sum(map(len, ids.values())), "chat", 0, False
+    )
+    db = open_project()
+    import_paths(db, [load, *corpora.values()], Progress())
+    everything = {row.id for row in trajectories.summaries(db)}
+    pairs = [measure(db, replace(q, unsure=q.unsure | (everything - ids[q.corpus])))[:2] for q in questions]
+    return {"conversations": len(everything), **_means(pairs)}
+
+
+def _means(pairs: list[tuple[float, float]]) -> Row:
+    precisions, f1s = zip(*pairs, strict=True)
+    return {"questions": len(pairs), "mean_ap": round(mean(precisions), 3), "mean_f1": round(mean(f1s), 3)}
+
+
+@click.command(help=__doc__)
+@click.argument("folder", type=click.Path(exists=True, path_type=Path))
+@click.option("--among-generated", is_flag=True, help=f"In one project of {LARGE_PROJECT:,} conversations.")
+def main(folder: Path, among_generated: bool) -> None:
+    questions = list(load_questions(folder))
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
         os.environ["TRACESIFT_HOME"] = home
-        print(json.dumps(report(list(load_questions(Path(sys.argv[1]))), Path(sys.argv[1]))))
+        if among_generated:
+            print(json.dumps(report_among_generated(questions, folder, Path(home))))
+        else:
+            print(json.dumps(report(questions, folder)))
+
+
+if __name__ == "__main__":
+    main()

@@ -3,12 +3,10 @@
 import streamlit as st
 
 from engine.hosted.keys import KEY_VARIABLES, SERVICE_NAMES, has_key, hold_key
-from engine.improvements import repository
-from engine.jobs import start_job
 from pages.frame.errors import errors_shown
+from pages.sections.repository import repository_form
 from pages.sections.safekeeping import backup_and_deletion
 from pages.widgets.badges import badge
-from pages.widgets.jobs import is_running, show_job
 from pages.widgets.session import current_db
 from pages.widgets.text import literal, muted, page_header, show_line, show_text
 from pages.widgets.url import bound, choice_param
@@ -18,7 +16,6 @@ from store.settings import Settings
 from store.vocabulary import JUDGE_NAMES, JudgeName
 
 TABS = ("judge", "repository", "data")
-REPOSITORY_JOB = "repository"
 FORM_WIDTH = 760
 JUDGE_MEANINGS: dict[JudgeName, str] = {
     "local": "Detectors and small models on this machine. No key, no cost, and no trace text leaves.",
@@ -140,18 +137,4 @@ def _show_repository(db: Database, saved: Settings) -> None:
             "With it, Claude can trace an issue to the code and propose a fix. It reads a throwaway clone.",
             quiet=True,
         )
-        with st.form("repository", border=False):
-            location = st.text_input(
-                "Path or URL",
-                saved.repository,
-                placeholder="A folder on this machine, or an https or ssh address",
-            )
-            left, right = st.columns(2)
-            branch = left.text_input("Branch", saved.repository_branch, placeholder="The default one")
-            folder = right.text_input("Subfolder", saved.repository_folder, placeholder="The root")
-            with st.container(horizontal=True):
-                if st.form_submit_button("Connect", type="primary", disabled=is_running(db, REPOSITORY_JOB)):
-                    start_job(db, REPOSITORY_JOB, lambda _: repository.connect(db, location, branch, folder))
-                if saved.repository:
-                    st.form_submit_button("Disconnect", on_click=repository.disconnect, args=[db])
-        show_job(db, REPOSITORY_JOB)
+        repository_form(db)

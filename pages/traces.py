@@ -2,9 +2,11 @@
 
 import streamlit as st
 
+from pages.sections.safekeeping import DELETE_JOB, delete_button
 from pages.viewer.viewer import show_viewer
 from pages.widgets.empty import empty_state, needs_traces
 from pages.widgets.filters import filter_bar
+from pages.widgets.jobs import show_job
 from pages.widgets.links import here_url
 from pages.widgets.numbers import counted
 from pages.widgets.selection import selection_actions
@@ -31,6 +33,7 @@ def show() -> None:
 
 def _show_list(db: Database) -> None:
     page_header("Traces")
+    show_job(db, DELETE_JOB)
     if needs_traces(db):
         return
     filters = _with_text_looked_up(db, filter_bar(db))
@@ -57,6 +60,8 @@ def _show_list(db: Database) -> None:
                 "traces",
                 key="traces",
             )
+        if ticked and not take_all:  # deleting by filter is in Settings
+            delete_button(db, ticked, key="delete-ticked")
         st.selectbox(
             "Sort",
             ORDERS,

@@ -12,8 +12,8 @@ from pages.frame.screens import SCREENS
 QUESTIONS = (
     "the customer says that they were charged twice",
     "a tool timed out and the agent said it was done",
+    "the user asks to change an address",
     "the user wants to cancel a subscription",
-    "an item arrived damaged",
 )
 
 

@@ -7,6 +7,7 @@ from engine.board import triage
 from engine.improvements import fixes, repository
 from engine.jobs import Progress
 from pages.improving.parts import confirmed, errors_in_place, launch, row
+from pages.sections.repository import repository_form
 from pages.widgets.badges import badge
 from pages.widgets.empty import empty_state
 from pages.widgets.jobs import is_running, show_job
@@ -49,26 +50,8 @@ def connection_button(db: Database) -> None:
     popover = st.popover(
         label, icon=":material/account_tree:", key=f"repository-{bool(chosen.repository)}", on_change="rerun"
     )
-    with (
-        popover,
-        st.form("repository-form", border=False, width=420, clear_on_submit=True),
-        errors_in_place(),
-    ):
-        location = st.text_input(
-            "Path or URL", chosen.repository, help="A password or token in a URL is dropped."
-        )
-        branch = st.text_input("Branch", chosen.repository_branch, placeholder="The default branch")
-        folder = st.text_input("Subfolder", chosen.repository_folder, placeholder="The whole repository")
-        with row():
-            connect = st.form_submit_button("Connect", type="primary")
-            disconnect = bool(chosen.repository) and st.form_submit_button("Disconnect")
-        if connect:
-            with st.spinner("Cloning"):
-                repository.connect(db, location, branch, folder)
-        if disconnect:
-            repository.disconnect(db)
-        if connect or disconnect:
-            st.rerun()
+    with popover, st.container(width=420):
+        repository_form(db)
 
 
 def _show_repository(db: Database) -> None:

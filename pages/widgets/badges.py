@@ -36,12 +36,8 @@ def status_badge(status: Status) -> Markup:
     return badge(status.capitalize(), STATUS_COLOURS[status])
 
 
-def category_label(category: Category) -> str:
-    return label(category)
-
-
 def category_badge(category: Category) -> Markup:
-    return badge(category_label(category))
+    return badge(label(category))
 
 
 def tag_badges(tags: Iterable[str]) -> Markup:

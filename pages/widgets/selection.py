@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 import streamlit as st
 
-from pages.widgets.badges import category_label
+from engine.board.wording import label as category_label
 from pages.widgets.links import issue_url, page_url, show_link
 from pages.widgets.numbers import counted
 from pages.widgets.text import literal

@@ -34,3 +34,10 @@ def test_back_up_delete_by_age_and_restore(db, app, tmp_path):
     app.fill("Restore as project", "earlier").click("Restore")
     expect(app.main).to_contain_text("Restored 2 conversations")
     assert (ids(db), ids(open_project("earlier"))) == (["new"], ["old", "new"])
+
+
+def test_ticked_conversations_are_deleted_from_the_list(db, app):
+    stored(db, conversation("only", user("Forget me")))
+    app.open("/traces").click("Select row", role="checkbox").click("Delete…").click("Delete 1 conversation")
+    expect(app.main).to_contain_text("No conversations yet")
+    assert ids(db) == []

@@ -6,7 +6,6 @@ sometimes agrees to anything; embeddings know synonyms but not who did what.
 
 import re
 from collections.abc import Sequence
-
 from statistics import median
 
 import numpy as np
