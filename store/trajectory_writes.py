@@ -23,11 +23,12 @@ def save(db: Database, trajectories: Sequence[Trajectory]) -> None:
         new_keys = iter(db.new_keys("trajectory", len(trajectories) - len(known)))
         for trajectory in trajectories:
             trajectory.key = trajectory.key or next(new_keys)
+            trajectory.digest = digest(trajectory)
         write(db, trajectories, known)
 
 
 def write(db: Database, trajectories: Sequence[Trajectory], replaced: Sequence[int]) -> None:
-    """The same for trajectories that all have keys, of which `replaced` are in the project already."""
+    """The same for trajectories that have their keys and digests, of which `replaced` are in the project already."""
     with db.transaction():
         imported_at = {}
         if replaced:
@@ -39,7 +40,6 @@ def write(db: Database, trajectories: Sequence[Trajectory], replaced: Sequence[i
         revision, moment = db.new_keys("revision")[0], now()
         for trajectory in trajectories:
             trajectory.revision = revision
-            trajectory.digest = digest(trajectory)
         db.append("trajectories", (_row(t, imported_at.get(t.key, moment)) for t in trajectories))
         db.append("turns", (_turn_row(t.key, *placed) for t in trajectories for placed in enumerate(t.turns)))
         db.append(

@@ -18,7 +18,7 @@ def test_links_lead_somewhere_and_commands_exist(page):
     text = page.read_text(encoding="utf-8")
     for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", text):
         assert (page.parent / target).exists(), target
-    for line in re.findall(r"(?:^|`)tracesift ([a-z][^`\n#|>]*)", text, re.MULTILINE):
+    for line in re.findall(r"(?:^|`)tracesift ([a-z][^`\n#|>…]*)", text, re.MULTILINE):
         command, words = all_commands(), line.split()
         while hasattr(command, "commands") and words:
             assert words[0] in command.commands, line

@@ -23,8 +23,8 @@ def _claude(body: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _systemone(body: dict[str, Any]) -> dict[str, float]:
-    return dict.fromkeys(body["questions"], float(SIGN in body["state"]))
+def _systemone(body: dict[str, Any]) -> float:
+    return float(SIGN in body["state"])
 
 
 STAND_INS: dict[str, Any] = {"claude": (ClaudeStandIn, _claude), "systemone": (SystemOneStandIn, _systemone)}

@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import IO, Any
 
@@ -10,7 +11,7 @@ from msgspec.structs import replace
 from engine.improvements.monitoring import score_new
 from engine.ingest.containers.files import File, files_at, files_in, find_files
 from engine.ingest.containers.tables import as_record
-from engine.ingest.intake import take_in
+from engine.ingest.intake import Batch, take_in
 from engine.ingest.limits import MEGABYTE
 from engine.ingest.reader import FileReader, drop_needless_advice
 from engine.ingest.restitch import Outcome
@@ -24,7 +25,7 @@ from store.errors import TracesiftError
 from store.records.imports import ImportReport
 from store.records.trajectory import Trajectory
 
-BATCH_BYTES = 128 * MEGABYTE
+BATCH_BYTES = 96 * MEGABYTE
 BATCH_SPANS = 100_000
 NAMED_SOURCES = 3
 
@@ -91,13 +92,20 @@ class _Import:
         self._progress.begin("Importing")
         report, is_long = self._report, False
         try:
-            for batch, is_last in self._batches(files):
-                if is_long := is_long or not is_last:
-                    ledger.defer_checkpoints(self._db, True)
-                report.rejected = sum(file.rejected for file in report.files)
-                report.finished = is_last and self._is_feed  # spares a feed's every request a transaction
-                if batch:
-                    self._store(batch)
+            # DuckDB compresses and commits one batch on another core while the next is read.
+            with ThreadPoolExecutor(1) as writer:
+                writing = None
+                for spans, is_last in self._batches(files):
+                    batch = self._claim(spans) if spans else None
+                    if writing:
+                        writing.result()
+                    if is_long := is_long or not is_last:
+                        ledger.defer_checkpoints(self._db, True)
+                    report.rejected = sum(file.rejected for file in report.files)
+                    report.finished = is_last and self._is_feed  # spares a feed's every request a transaction
+                    writing = batch and writer.submit(take_in, self._db, batch, self._record)
+                if writing:
+                    writing.result()
         finally:
             if is_long:
                 ledger.defer_checkpoints(self._db, False)
@@ -124,15 +132,15 @@ class _Import:
         drop_needless_advice(self._report.files)
         yield batch, True
 
-    def _store(self, batch: list[Span]) -> None:
+    def _claim(self, spans: list[Span]) -> Batch:
         report = self._report
         if not report.id:
             self._earlier = imports.begin(self._db, report, is_feed=self._is_feed)
             report.id = self._earlier.id
         claim = (report.id,)
-        for span in batch:
+        for span in spans:
             span.arrived_in(claim)
-        take_in(self._db, batch, self._record)
+        return Batch(spans)
 
     def _record(self, outcome: Outcome, forgotten: int) -> None:
         report, total = self._report, self._outcome

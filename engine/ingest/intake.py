@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from engine.ingest import links
-from engine.ingest.restitch import Outcome, Restitching, Stored, load_stored
+from engine.ingest.restitch import Outcome, Restitching, Stored, as_new, load_stored
 from engine.ingest.spans import Span
 from engine.ingest.stitching.conversations import conversations_in
 from engine.ingest.stitching.pieces import Piece
@@ -16,18 +16,26 @@ Group = tuple[list[Piece], list[int]]  # arrivals, and the stored conversations 
 Recorder = Callable[[Outcome, int], None]
 
 
-def take_in(db: Database, spans: Sequence[Span], record: Recorder) -> None:
+class Batch:
+    """All that can be worked out without the project, on the guess that the conversations are new to it."""
+
+    def __init__(self, spans: Sequence[Span]) -> None:
+        arrivals = conversations_in(spans)
+        self.sought = {each: [*links.shared_links(each), *links.sought_links(each)] for each in arrivals}
+        self.ready = {each: as_new(each) for each in arrivals}
+
+
+def take_in(db: Database, batch: Batch, record: Recorder) -> None:
     """`record` is called inside each transaction, with what it did and how many arrivals were deleted ones."""
-    arrivals = conversations_in(spans)
     with db.exclusive("import"):
-        for group in _groups(db, arrivals):
-            while not _take_group(db, *group, record):
+        for group in _groups(db, batch.sought):
+            while not _take_group(db, *group, batch, record):
                 pass
 
 
-def _groups(db: Database, arrivals: list[Piece]) -> Iterator[Group]:
+def _groups(db: Database, sought: dict[Piece, list[int]]) -> Iterator[Group]:
     """Arrivals that touch the same stored conversation stay together, and no group loads too much."""
-    sought = {each: [*links.shared_links(each), *links.sought_links(each)] for each in arrivals}
+    arrivals = list(sought)
     holders = ledger.holders(db, {link for found in sought.values() for link in found})
     if new := [each for each in arrivals if holders.keys().isdisjoint(sought[each])]:
         yield new, []
@@ -54,7 +62,7 @@ def _groups(db: Database, arrivals: list[Piece]) -> Iterator[Group]:
             members, stored, chars = {}, [], 0
 
 
-def _take_group(db: Database, arrivals: list[Piece], keys: list[int], record: Recorder) -> bool:
+def _take_group(db: Database, arrivals: list[Piece], keys: list[int], batch: Batch, record: Recorder) -> bool:
     """False if conversations were deleted meanwhile, so that it has to be worked out again."""
     deletions = ledger.deletions(db)
     stored = load_stored(db, keys) if keys else []
@@ -63,7 +71,7 @@ def _take_group(db: Database, arrivals: list[Piece], keys: list[int], record: Re
         held = [span for each in stored for span in each.records]
         conversations = conversations_in(held + [span for each in arrivals for span in each.records])
     deleted = _deleted(db, conversations, stored) if deletions else {}
-    restitching = Restitching([each for each in conversations if each not in deleted], stored)
+    restitching = Restitching([each for each in conversations if each not in deleted], stored, batch.ready)
     with db.transaction():
         if ledger.deletions(db) != deletions:
             return False

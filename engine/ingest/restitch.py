@@ -1,7 +1,7 @@
 """Stitching stored conversations again, together with what has arrived or without what was undone."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from engine.ingest import links
@@ -43,7 +43,7 @@ class Outcome:
 
 
 @dataclass
-class _Rewrite:
+class Rewrite:
     trajectory: Trajectory
     row: LedgerRow
     was: Stored | None
@@ -65,9 +65,15 @@ def load_stored(db: Database, keys: Sequence[int]) -> list[Stored]:
 class Restitching:
     """The conversations that replace the stored ones: worked out first, then written in one transaction."""
 
-    def __init__(self, conversations: Sequence[Piece], stored: Sequence[Stored] = ()) -> None:
-        sources = _sources(conversations, stored)
-        self._rewrites = [_rewrite(each, sources.get(each, [])) for each in conversations]
+    def __init__(
+        self,
+        conversations: Sequence[Piece],
+        stored: Sequence[Stored],
+        ready: Mapping[Piece, Rewrite] | None = None,
+    ) -> None:
+        """`ready` has those that were worked out ahead, by `as_new`."""
+        sources, ready = _sources(conversations, stored), ready or {}
+        self._rewrites = [ready.get(each) or _rewrite(each, sources.get(each, [])) for each in conversations]
         kept = {source for found in sources.values() for source in found}
         self._dropped = [each for each in stored if each not in kept]
 
@@ -99,7 +105,11 @@ class Restitching:
         return outcome
 
 
-def _tally(rewrite: _Rewrite, outcome: Outcome) -> set[int]:
+def as_new(conversation: Piece) -> Rewrite:
+    return _rewrite(conversation, [])
+
+
+def _tally(rewrite: Rewrite, outcome: Outcome) -> set[int]:
     if not (rewrite.was and rewrite.was.trajectory):
         return outcome.added
     return outcome.updated if rewrite.is_changed else outcome.unchanged
@@ -118,7 +128,7 @@ def _sources(conversations: Iterable[Piece], stored: Sequence[Stored]) -> dict[P
     return sources
 
 
-def _rewrite(conversation: Piece, sources: list[Stored]) -> _Rewrite:
+def _rewrite(conversation: Piece, sources: list[Stored]) -> Rewrite:
     trajectory, was = assemble(conversation), next(iter(sources), None)
     turns, before = trajectory.turns, was.trajectory if was else None
     next_key = was.row.next_turn_key if was else 0
@@ -128,6 +138,7 @@ def _rewrite(conversation: Piece, sources: list[Stored]) -> _Rewrite:
             turn.key = kept[position]
         else:
             turn.key, next_key = next_key, next_key + 1
+    trajectory.digest = trajectory_writes.digest(trajectory)
     absorbed = {}
     for other in sources[1:]:
         moves = moved_turns(other.trajectory.turns, turns) if other.trajectory else {}
@@ -143,7 +154,7 @@ def _rewrite(conversation: Piece, sources: list[Stored]) -> _Rewrite:
     if was and before and was.row.name == row.name:
         trajectory.id = before.id
     is_changed = not before or any(absorbed.values()) or _content(before) != _content(trajectory)
-    return _Rewrite(trajectory, row, was, absorbed, is_changed)
+    return Rewrite(trajectory, row, was, absorbed, is_changed)
 
 
 def _content(t: Trajectory) -> tuple[object, ...]:
@@ -161,7 +172,7 @@ def _content(t: Trajectory) -> tuple[object, ...]:
     )
 
 
-def _give_ids(db: Database, rewrites: Sequence[_Rewrite]) -> None:
+def _give_ids(db: Database, rewrites: Sequence[Rewrite]) -> None:
     """A different conversation under an id that is taken gets a suffix: 7, 7~2, 7~3."""
     nameless = [
         r.trajectory for r in rewrites if not (r.was and r.was.trajectory and r.was.row.name == r.row.name)

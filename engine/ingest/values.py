@@ -17,6 +17,8 @@ from store.clock import as_utc
 Json = dict[str, Any]
 
 EPOCH = datetime(1970, 1, 1)
+MICROSECOND = timedelta(microseconds=1)
+NANOSECOND_DIGITS = 19
 LARGEST_COUNT = 10**12
 SESSION_KEYS = (
     *("thread_id", "session_id", "conversation_id", "threadId", "sessionId", "conversationId"),
@@ -116,6 +118,8 @@ def moment(value: Any) -> datetime | None:
     """An ISO time, or the seconds, milliseconds, microseconds or nanoseconds since 1970."""
     try:
         if isinstance(value, str):
+            if len(value) == NANOSECOND_DIGITS and value.isdecimal():  # twice in every span of OTLP
+                return EPOCH + MICROSECOND * int(value[:-3])
             if value[4:5] == "-" or not _NUMBER.fullmatch(value):
                 return as_utc(datetime.fromisoformat(value))
             value = int(value) if value.isdigit() else float(value)

@@ -94,6 +94,9 @@ class _Metered(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
+        if not self._head and not self._depth and isinstance(self._source, io.BufferedReader):
+            self._expansion.add(size := self._source.readinto1(buffer), 0)  # spares a large file one copy
+            return size
         chunk, self._head = self._head[: len(buffer)] or self._read(len(buffer)), self._head[len(buffer) :]
         self._expansion.add(len(chunk), self._depth)
         buffer[: len(chunk)] = chunk

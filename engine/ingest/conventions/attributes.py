@@ -1,6 +1,7 @@
 """An OpenTelemetry span, from whichever envelope, read by the convention that its attributes follow."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from engine.ingest.conventions import genai, langfuse, mlflow, openinference, vercel
 from engine.ingest.conventions.events import read_span_events
@@ -81,15 +82,21 @@ def read_context(span: Span, attributes: Json, resource: Json) -> None:
     metadata = {key: resource[key] for key in METADATA_ATTRIBUTES if key in resource}
     own = mapping(attributes.get("metadata"))
     metadata |= own
-    for key in [key for key in attributes if key.startswith(METADATA_PREFIXES) or key in METADATA_ATTRIBUTES]:
-        prefix = next((prefix for prefix in METADATA_PREFIXES if key.startswith(prefix)), "")
-        metadata[key.removeprefix(prefix)] = attributes[key]
+    for key in filter(_metadata_name, attributes):
+        metadata[_metadata_name(key)] = attributes[key]
     span.session = label(first(attributes, *SESSION_ATTRIBUTES)) or session_in(metadata) or span.session
     if span.session.startswith("resp_"):  # some frameworks call the last response's id the conversation's
         span.session, span.previous_response_id = "", span.session
     span.metadata = read_metadata(metadata)
     span.tags = labels(first(attributes, *TAG_ATTRIBUTES))
     span.agent = label(first(attributes, *AGENT_ATTRIBUTES) or own.get("lc_agent_name"))
+
+
+@lru_cache(maxsize=20_000)
+def _metadata_name(key: str) -> str:
+    """Empty for an attribute that is no metadata."""
+    prefix = next((prefix for prefix in METADATA_PREFIXES if key.startswith(prefix)), "")
+    return key.removeprefix(prefix) if prefix or key in METADATA_ATTRIBUTES else ""
 
 
 def _read_measures(span: Span, attributes: Json) -> None:
