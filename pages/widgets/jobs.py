@@ -21,6 +21,7 @@ from pages.widgets.text import literal, show_line, show_text
 from store.database import Database
 
 POLL_SECONDS = 0.5
+PARTIAL_POLL_SECONDS = 1.0  # drawing results takes processor time from the work
 
 
 def show_job(
@@ -29,14 +30,16 @@ def show_job(
     """Draw the latest job of that name, and return it.
 
     While it runs: its stages, count, cost, notes and a Stop button, and whatever `while_running` draws (such
-    as `progress.partial`), refreshed twice a second. The whole page is drawn again when it ends; from then
+    as `progress.partial`), refreshed as it goes. The whole page is drawn again when it ends; from then
     on this shows its notes, or its error.
     """
     job = find_job(db, name)
     if job is None:
         return None
     if job.running:
-        st.fragment(_show_running, run_every=POLL_SECONDS)(job, name, while_running)
+        st.fragment(_show_running, run_every=PARTIAL_POLL_SECONDS if while_running else POLL_SECONDS)(
+            job, name, while_running
+        )
     elif job.error:
         with st.container(horizontal=True, vertical_alignment="center"):
             (st.info if job.progress.stop.is_set() else st.error)(literal(job.error))

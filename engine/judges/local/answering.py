@@ -12,8 +12,8 @@ from engine.judges.local.question import parts_of, understand
 from engine.judges.local.statements import Kind
 from engine.language.network import Floats
 
-FIRST_ROUND = 32
-ROUND = 56
+FIRST_ROUND = 24
+ROUND = 60
 WHOLE_SHOWN = 0.6
 MATCH_AT = 0.5
 UNSURE_AT = 0.35

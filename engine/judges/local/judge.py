@@ -15,7 +15,7 @@ from store.database import Database
 from store.records.trajectory import Trajectory
 from store.vocabulary import JudgeName
 
-SHORT_LIST = 200  # statements read closely at each depth
+SHORT_LIST = 144  # statements read closely at each depth
 READS_EACH = 16  # the most that are read for one trajectory, where there are few
 
 
