@@ -29,7 +29,6 @@ _COMPARISONS = {
     "issue": "trajectories.key IN (SELECT trajectory FROM evidence WHERE issue = ? AND NOT removed)",
     "cluster": "trajectories.key IN (SELECT trajectory FROM members WHERE ? IN (cluster, subcluster))",
     "ids": "trajectories.id IN (SELECT unnest(?))",
-    "changed_after": "trajectories.revision > ?",
 }
 _FEEDBACK = {
     "negative": f"trajectories.key IN (SELECT trajectory FROM ratings WHERE rating < {NEGATIVE_BELOW})",

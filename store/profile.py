@@ -63,7 +63,10 @@ def circumstances(db: Database, keys: Sequence[int]) -> dict[int, Circumstances]
     rows = db.rows(
         f"SELECT key, started_at, models, tools, tags, metadata FROM trajectories WHERE {among('key', keys)}"
     )
-    return {row[0]: Circumstances(*row[1:-1], msgspec.json.decode(row[-1])) for row in rows}
+    return {
+        key: Circumstances(started_at, models, tools, tags, msgspec.json.decode(metadata))
+        for key, started_at, models, tools, tags, metadata in rows
+    }
 
 
 def first_start(db: Database) -> datetime | None:

@@ -54,4 +54,7 @@ def _identity(search: Search) -> list[str]:
 
 def _select(db: Database, condition: str, parameters: list[Any]) -> list[SavedSearch]:
     rows = db.dicts(f"SELECT * FROM searches WHERE {condition} ORDER BY name = '', asked_at DESC", parameters)
-    return [SavedSearch(**row | {"filters": Filters.model_validate_json(row["filters"])}) for row in rows]
+    return [
+        SavedSearch.model_validate(row | {"filters": Filters.model_validate_json(row["filters"])})
+        for row in rows
+    ]

@@ -53,9 +53,9 @@ def obtain(model: Model) -> Path:
         raise ModelUnavailableError(problem)
     try:
         _derive_once(model)
-    except OSError as error:
+    except Exception as error:  # the hub client, torch and onnx each raise their own
         cause = str(error).strip().partition("\n")[0][:160] or type(error).__name__
-        problem = f"The language model {model.name} could not be downloaded or saved ({cause})."
+        problem = f"The language model {model.name} could not be downloaded or prepared ({cause})."
         _failures[folder] = time.monotonic() + RETRY_SECONDS, problem
         raise ModelUnavailableError(problem) from error
     return folder

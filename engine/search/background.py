@@ -50,7 +50,7 @@ def warm_up(db: Database) -> None:
     job, revision = find_job(db, WARM_UP_JOB), trajectories.latest_revision(db)
 
     def work(progress: Progress) -> int:
-        from engine.judges.local.ranking import prepare
+        from engine.judges.local.warming import prepare
 
         prepare(db, progress)
         importlib.import_module("engine.search.groups")  # slow to import, and needed with the first results

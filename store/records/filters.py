@@ -27,4 +27,3 @@ class Filters(BaseModel):
     text: str | None = None  # exact, in any turn, whatever its case
     ids: list[str] = []
     keys: list[int] | None = None
-    changed_after: int | None = None  # a revision

@@ -8,7 +8,8 @@ def test_a_verdict_becomes_feedback_that_the_next_run_sees(db, issue):
     assert [queues.add_to_queue(db, "q", [5, 1, 5]) for _ in range(2)] == [2, 0]
     revision = trajectories.latest_revision(db)
     queues.review(db, "q", 5, "bad", "Too curt")
-    assert trajectories.keys(db, Filters(feedback="negative", changed_after=revision)) == [5]
+    assert trajectories.keys(db, Filters(feedback="negative")) == [5]
+    assert trajectories.get(db, 5).revision > revision
     assert trajectories.get(db, 5).feedback[0].comment == "Too curt"
     queues.review(db, "q", 5, None, "")
     assert trajectories.get(db, 5).feedback == []

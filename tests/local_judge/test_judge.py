@@ -3,7 +3,7 @@ import pytest
 from engine.jobs import CancelledError, Progress
 from engine.judges.local import indexing
 from engine.judges.local.judge import LocalJudge
-from engine.judges.local.ranking import is_ready, prepare, rank
+from engine.judges.local.warming import prepare
 from engine.language.errors import ModelUnavailableError
 from engine.language.models import entailment_model
 from store import references, search_index, trajectories
@@ -116,9 +116,7 @@ def test_a_deeper_search_reads_more(db):
 def test_the_index_follows_additions_changes_and_deletions(db):
     first, *_ = stored(db, *library())
     prepare(db, Progress())
-    assert is_ready(db)
     stored(db, conversation("late", user("I am absolutely furious about this!")))
-    assert not is_ready(db)
     assert matches(db, "the user is angry").keys() == {"angry", "late"}
 
     stored(db, conversation("renewed", user("Thanks a lot."), key=first.key))
@@ -142,11 +140,6 @@ def test_stopped_indexing_is_taken_up_again(db):
     with pytest.raises(CancelledError):
         prepare(db, progress)
     assert matches(db, "the user is angry").keys() == {"angry"}
-
-
-def test_the_first_stage_puts_the_likeliest_first(db):
-    keys = [trajectory.key for trajectory in stored(db, *library())]
-    assert rank(db, "the user asked about opening on Sunday", keys, Progress()).argmax() == 5
 
 
 def test_without_models_it_says_so_and_searches_by_words(db, monkeypatch):

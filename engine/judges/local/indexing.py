@@ -49,11 +49,6 @@ def _obtain(model: Model, progress: Progress) -> None:
         obtain(model)
 
 
-def is_current(db: Database) -> bool:
-    held = _held.get(db)
-    return held is not None and held.revision == trajectories.latest_revision(db)
-
-
 def current_index(db: Database, progress: Progress) -> Index:
     held = _held.setdefault(db, _Held())
     while not held.updating.acquire(timeout=WAIT_SECONDS):
