@@ -22,7 +22,7 @@ setInterval(() => {
 }, 5);
 """
 DRAWN = "window.busyAt && performance.now() - window.busyAt > 600"
-FIRST_MATCH = r"""/[1-9][\d,]* match(es)? · /.test(document.querySelector('[data-testid="stMain"]').textContent)
+FIRST_MATCH = r"""/[1-9][\d,]* match(es)? · |No conversation matches/.test(document.querySelector('[data-testid="stMain"]').textContent)
     && performance.now() - window.pressedAt"""
 JOB_IN_SIDEBAR = "[class*='st-key-sidebar-job-']"
 
@@ -54,7 +54,7 @@ class App:
         return float(self.page.evaluate("window.busyAt - window.pressedAt")) / 1000
 
     def first_match(self) -> float:
-        """Seconds from the last click or key press until a search shows a match."""
+        """Seconds from the last click or key press until a search shows a match, or says that there is none."""
         return float(self.page.wait_for_function(FIRST_MATCH, polling=25).json_value()) / 1000
 
     def finish(self) -> float:
