@@ -22,7 +22,8 @@ setInterval(() => {
 }, 5);
 """
 DRAWN = "window.busyAt && performance.now() - window.busyAt > 600"
-FIRST_MATCH = r"""/[1-9][\d,]* match(es)? · |No conversation matches/.test(document.querySelector('[data-testid="stMain"]').textContent)
+FIRST_MATCH = r"""/[1-9][\d,]* match(es)? · |No conversation matches/
+    .test(document.querySelector('[data-testid="stMain"]').textContent)
     && performance.now() - window.pressedAt"""
 JOB_IN_SIDEBAR = "[class*='st-key-sidebar-job-']"
 
