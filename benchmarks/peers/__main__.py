@@ -11,10 +11,9 @@ import argparse
 import json
 from pathlib import Path
 
-from benchmarks.peers.scout import measure_scout
-
 from benchmarks.peers.mlflow import measure_mlflow
 from benchmarks.peers.phoenix import measure_phoenix
+from benchmarks.peers.scout import measure_scout
 
 PEERS = {"phoenix": measure_phoenix, "mlflow": measure_mlflow, "scout": measure_scout}
 
