@@ -30,12 +30,15 @@ AUTHORS = {"run": "Proposed by Tracesift", "claude": "Written by Claude", "perso
 def evaluator_panel(db: Database, issue: Issue) -> None:
     evaluator = evaluators.for_issue(db, issue.id)
     test_new_cases(db, [evaluator])
+    was_running = is_running(db, JOB)
     figures = evaluator_results.figures(db, [issue.id])[issue.id]
     with row():
         show_line(state_badge(evaluator, issue), *kind_badges(evaluator), muted(AUTHORS[evaluator.author]))
         with st.container(horizontal=True, width="content"):
             _buttons(db, evaluator, figures)
-    show_job(db, JOB)
+    job = show_job(db, JOB)
+    if was_running and job and not job.running:  # it ended after the figures were read
+        st.rerun()
     if not is_editing(issue.id):
         _show_checks(evaluator)
     elif show_editor(db, evaluator):
