@@ -15,6 +15,7 @@ from pages.frame.look import apply_look, page_icon
 from pages.frame.screens import SCREENS, streamlit_page
 from pages.frame.sidebar import first_project, show_running_jobs, show_sidebar
 from pages.sections.login import SignIn, require_login
+from pages.widgets.jobs import begin_drawing
 from pages.widgets.session import current_db, settle_project
 
 
@@ -25,6 +26,7 @@ def main(project: str | None = None) -> None:
     sidebar = st.sidebar.container()
     require_login()
     settle_project(first_project(project))
+    begin_drawing()
     apply_look()
     with sidebar:
         show_sidebar(page.url_path)

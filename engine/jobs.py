@@ -1,7 +1,9 @@
 """Long work: it reports progress, can be cancelled, and outlives the page that started it."""
 
 import logging
+import math
 import threading
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
@@ -67,12 +69,17 @@ class Job(Generic[Result]):
         self.progress = Progress()
         self.result: Result | None = None
         self.error: str | None = None
+        self._ended_at = math.inf
         self._thread = threading.Thread(target=self._run, args=[work], daemon=True)
         self._thread.start()
 
     @property
     def running(self) -> bool:
-        return self._thread.is_alive()
+        return self._ended_at == math.inf
+
+    def ran_after(self, moment: float) -> bool:
+        """Whether it had not ended at that moment of `time.monotonic`."""
+        return self._ended_at > moment
 
     def cancel(self) -> None:
         self.progress.stop.set()
@@ -88,6 +95,8 @@ class Job(Generic[Result]):
         except Exception as error:
             logging.getLogger(__name__).exception("A job failed")
             self.error = f"Tracesift hit an unexpected {type(error).__name__}. The terminal has the details."
+        finally:
+            self._ended_at = time.monotonic()
 
 
 _jobs: dict[tuple[Database, str], Job[Any]] = {}
@@ -108,8 +117,12 @@ def find_job(db: Database, name: str) -> Job[Any] | None:
     return _jobs.get((db, name))
 
 
+def latest_jobs(db: Database) -> dict[str, Job[Any]]:
+    return {name: job for (owner, name), job in list(_jobs.items()) if owner is db}
+
+
 def running_jobs(db: Database) -> dict[str, Job[Any]]:
-    return {name: job for (owner, name), job in list(_jobs.items()) if owner is db and job.running}
+    return {name: job for name, job in latest_jobs(db).items() if job.running}
 
 
 def forget_job(db: Database, name: str) -> None:

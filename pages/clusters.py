@@ -12,7 +12,7 @@ from pages.clustering import figures
 from pages.clustering.ranking import show_ranking
 from pages.widgets.charts import show_chart
 from pages.widgets.empty import needs_traces
-from pages.widgets.jobs import show_job
+from pages.widgets.jobs import is_running, show_job
 from pages.widgets.links import go, here_url, link, page_url, show_link, traces_url
 from pages.widgets.numbers import counted, percent
 from pages.widgets.selection import selection_actions
@@ -60,7 +60,7 @@ def show() -> None:
 def _keep_up_to_date(db: Database) -> None:
     """Opening the page places new conversations, locally. Only a click asks Claude for names."""
     job = find_job(db, JOB)
-    running = bool(job and job.running)
+    running = is_running(db, JOB)
     if settings.load(db).judge == "claude":
         cost = "Sends a few requests of each cluster to Claude, in one call per first-level cluster."
         if st.button("Name with Claude", icon=":material/auto_awesome:", disabled=running, help=cost):

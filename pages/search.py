@@ -11,7 +11,7 @@ from pages.searching.question import ask
 from pages.searching.results import show_results
 from pages.searching.saved import search_actions, show_saved
 from pages.widgets.empty import empty_state, needs_traces
-from pages.widgets.jobs import show_job
+from pages.widgets.jobs import is_running, show_job
 from pages.widgets.session import current_db
 from pages.widgets.text import page_header
 from store.database import Database
@@ -42,7 +42,7 @@ def _show_search(db: Database, search: Search) -> Results | None:
     status = st.container()
     with status:
         job = show_job(db, job_name(db, search), while_running=lambda progress: _show_so_far(db, progress))
-    if job and job.running:
+    if is_running(db, job_name(db, search)):
         return None
     results: Results | None = job.progress.partial if job else None
     with status:

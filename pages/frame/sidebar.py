@@ -5,12 +5,12 @@ from itertools import groupby
 import streamlit as st
 from markupsafe import Markup
 
-from engine.jobs import running_jobs
+from engine.jobs import latest_jobs, running_jobs
 from engine.projects import DEFAULT_PROJECT, delete_project, open_project, project_names
 from engine.transcript import shorten
 from pages.frame.errors import errors_shown
 from pages.frame.screens import SCREENS
-from pages.widgets.jobs import show_progress
+from pages.widgets.jobs import is_running, show_progress
 from pages.widgets.links import go, page_url
 from pages.widgets.session import current_project, forget_drafts
 from pages.widgets.text import icon, literal
@@ -33,8 +33,8 @@ def show_sidebar(current_path: str) -> None:
 
 
 def show_running_jobs(db: Database) -> None:
-    if running_jobs(db):
-        _poll_jobs(db, set(running_jobs(db)))
+    if names := {name for name in latest_jobs(db) if is_running(db, name)}:
+        _poll_jobs(db, names)
 
 
 @st.fragment(run_every=JOB_POLL_SECONDS)

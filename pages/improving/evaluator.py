@@ -30,15 +30,12 @@ AUTHORS = {"run": "Proposed by Tracesift", "claude": "Written by Claude", "perso
 def evaluator_panel(db: Database, issue: Issue) -> None:
     evaluator = evaluators.for_issue(db, issue.id)
     test_new_cases(db, [evaluator])
-    was_running = is_running(db, JOB)
     figures = evaluator_results.figures(db, [issue.id])[issue.id]
     with row():
         show_line(state_badge(evaluator, issue), *kind_badges(evaluator), muted(AUTHORS[evaluator.author]))
         with st.container(horizontal=True, width="content"):
             _buttons(db, evaluator, figures)
-    job = show_job(db, JOB)
-    if was_running and job and not job.running:  # it ended after the figures were read
-        st.rerun()
+    show_job(db, JOB)
     if not is_editing(issue.id):
         _show_checks(evaluator)
     elif show_editor(db, evaluator):
@@ -52,7 +49,7 @@ def evaluator_panel(db: Database, issue: Issue) -> None:
 def test_new_cases(db: Database, shown: Sequence[Evaluator]) -> None:
     """Keep the figures up to date where that costs nothing. After a failure or Stop, it waits to be asked."""
     job = find_job(db, JOB)
-    if job and (job.running or job.error):
+    if is_running(db, JOB) or (job and job.error):
         return
     if stale := list(trials.pending(db, [e for e in shown if not evaluators.is_hosted(db, e)])):
         start_job(db, JOB, lambda progress: evaluators.run_test(db, stale, progress))

@@ -10,7 +10,7 @@ import streamlit as st
 from markupsafe import Markup
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from engine.jobs import Job, Progress, start_job
+from engine.jobs import Progress, start_job
 from pages.widgets.jobs import is_running, show_job
 from pages.widgets.text import literal
 from pages.widgets.url import Choice, bound, choice_param
@@ -99,8 +99,8 @@ def check_uploads(
         st.caption(f"For questions: {HOSTED_NOTICE}")
     if st.button(label, type="primary", disabled=not files or is_running(db, name)):
         launch(db, name, lambda progress: _on_copies(files, lambda paths: work(paths, progress)))
-    job: Job[Any] | None = show_job(db, name)
-    return job.result if job and not job.running else None
+    job = show_job(db, name)
+    return job.result if job else None
 
 
 def _on_copies(files: Sequence[UploadedFile], work: Callable[[Sequence[Path]], Any]) -> Any:

@@ -3,12 +3,13 @@
     if st.button("Cluster"):
         start_job(db, "clusters", lambda progress: cluster(db, progress))
     job = show_job(db, "clusters")
-    if job and not job.running and not job.error:
+    if job and not job.error:
         ...  # job.result
 
 The sidebar lists running jobs by name, so name them with plain words.
 """
 
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -24,10 +25,23 @@ POLL_SECONDS = 0.5
 PARTIAL_POLL_SECONDS = 1.0  # drawing results takes processor time from the work
 
 
+def begin_drawing() -> None:
+    """A job that ends from now on counts as running until the page is drawn again, which then follows at once.
+
+    Otherwise a page could show it both running and ended, or ended beside figures that were read before.
+    """
+    st.session_state["drawing-began"] = time.monotonic()
+
+
+def is_running(db: Database, name: str) -> bool:
+    job = find_job(db, name)
+    return job is not None and job.ran_after(st.session_state["drawing-began"])
+
+
 def show_job(
     db: Database, name: str, *, while_running: Callable[[Progress], None] | None = None
 ) -> Job[Any] | None:
-    """Draw the latest job of that name, and return it.
+    """Draw the latest job of that name, and return it once it has ended.
 
     While it runs: its stages, count, cost, notes and a Stop button, and whatever `while_running` draws (such
     as `progress.partial`), refreshed as it goes. The whole page is drawn again when it ends; from then
@@ -36,22 +50,17 @@ def show_job(
     job = find_job(db, name)
     if job is None:
         return None
-    if job.running:
+    if is_running(db, name):
         st.fragment(_show_running, run_every=PARTIAL_POLL_SECONDS if while_running else POLL_SECONDS)(
             job, name, while_running
         )
-    elif job.error:
+        return None
+    if job.error:
         with st.container(horizontal=True, vertical_alignment="center"):
             (st.info if job.progress.stop.is_set() else st.error)(literal(job.error))
             st.button("Dismiss", key=f"dismiss-{name}", type="tertiary", on_click=forget_job, args=(db, name))
-    if not job.running:
-        _show_notes(job.progress)
+    _show_notes(job.progress)
     return job
-
-
-def is_running(db: Database, name: str) -> bool:
-    job = find_job(db, name)
-    return job is not None and job.running
 
 
 def show_progress(progress: Progress) -> None:
