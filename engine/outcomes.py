@@ -4,6 +4,7 @@ import re
 from http import HTTPStatus
 from typing import Any, Literal
 
+import msgspec
 import orjson
 
 ErrorKind = Literal["unavailable", "denied", "invalid", "not found", "refused"]
@@ -93,6 +94,8 @@ _TURNED_DOWN = re.compile(
 _PYTHON_LITERALS = {"'": '"', "True": "true", "False": "false", "None": "null"}
 _PYTHON_LITERAL = re.compile(r"'|\b(?:True|False|None)\b")
 
+_outline = msgspec.json.Decoder(dict[str, msgspec.Raw] | list[msgspec.Raw]).decode
+
 _KINDS: dict[ErrorKind, re.Pattern[str]] = {
     "invalid": re.compile(
         r"validat|schema|(?:unexpected|unknown|missing|invalid|required|unrecogni[sz]ed)[^.\n]{0,30}"
@@ -138,6 +141,8 @@ def reads_as_failure(text: str) -> bool:
     if text[:1] in ("{", "[", '"'):
         if len(text) > QUICK_TO_PARSE_CHARS and not _HINT.search(text[:EDGE_CHARS] + text[-EDGE_CHARS:]):
             return False
+        if len(text) > EDGE_CHARS and _is_plain_data(text):
+            return False
         if (value := _parsed(text)) is not None:
             return _value_failed(value)
     return _text_failed(text)
@@ -174,6 +179,15 @@ def error_kind(text: str) -> ErrorKind:
         if pattern.search(said):
             return kind
     return "invalid" if _MALFORMED.search(said) else "refused"
+
+
+def _is_plain_data(text: str) -> bool:
+    """Most long results can be cleared by their outermost level, which is far quicker to parse."""
+    try:
+        outline = _outline(text)
+    except (ValueError, RecursionError):
+        return False
+    return len(outline) != 1 if isinstance(outline, list) else _TELLING_KEYS.isdisjoint(_fields(outline))
 
 
 def _parsed(text: str) -> Any:

@@ -67,10 +67,11 @@ def taken_ids(db: Database, names: Collection[str]) -> set[str]:
 def digest(trajectory: Trajectory) -> str:
     """Equal for trajectories that a judge could not tell apart."""
     content = [
-        (turn.key, turn.role, turn.text, turn.thinking, turn.tool_calls, turn.tool_name, turn.failed)
+        (turn.key, turn.role, len(turn.text), turn.thinking, turn.tool_calls, turn.tool_name, turn.failed)
         for turn in trajectory.turns
     ]
-    return hashlib.sha256(_encode(content)).hexdigest()[:24]
+    texts = "".join([turn.text for turn in trajectory.turns])  # apart, as escaping them takes long
+    return hashlib.sha256(_encode(content) + texts.encode()).hexdigest()[:24]
 
 
 def _row(trajectory: Trajectory, imported_at: datetime) -> tuple[Any, ...]:

@@ -1,23 +1,29 @@
 """Importing exports into a project. Each batch is stored in a transaction of its own."""
 
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
 from msgspec.structs import replace
 
 from engine.improvements.monitoring import score_new
+from engine.ingest import sections
+from engine.ingest.arrivals import Arrival, arrivals_in, joined
 from engine.ingest.containers.files import File, files_at, files_in, find_files
 from engine.ingest.containers.tables import as_record
-from engine.ingest.intake import Batch, take_in
-from engine.ingest.limits import MEGABYTE
-from engine.ingest.reader import FileReader, drop_needless_advice
+from engine.ingest.file_reports import FileAccount, drop_needless_advice
+from engine.ingest.intake import take_in
+from engine.ingest.reader import Contents
 from engine.ingest.restitch import Outcome
+from engine.ingest.sections import Section
 from engine.ingest.spans import Span
 from engine.ingest.summary import nothing_taken, problem_lines
 from engine.jobs import Progress
+from engine.workers import spread
 from store import imports, ledger, trajectories
 from store.clock import now
 from store.database import Database
@@ -25,8 +31,7 @@ from store.errors import TracesiftError
 from store.records.imports import ImportReport
 from store.records.trajectory import Trajectory
 
-BATCH_BYTES = 96 * MEGABYTE
-BATCH_SPANS = 100_000
+BATCH_CHARS = 12_000_000
 NAMED_SOURCES = 3
 
 
@@ -91,21 +96,26 @@ class _Import:
     def run(self, files: Iterable[File]) -> ImportReport:
         self._progress.begin("Importing")
         report, is_long = self._report, False
+        batch: list[list[Arrival]] = []
+        chars = 0
         try:
-            # DuckDB compresses and commits one batch on another core while the next is read.
-            with ThreadPoolExecutor(1) as writer:
+            # DuckDB compresses and commits one batch while the next is read.
+            with closing(self._lots(files)) as lots, ThreadPoolExecutor(1) as writer:
                 writing = None
-                for spans, is_last in self._batches(files):
-                    batch = self._claim(spans) if spans else None
-                    if writing:
-                        writing.result()
-                    if is_long := is_long or not is_last:
-                        ledger.defer_checkpoints(self._db, True)
-                    report.rejected = sum(file.rejected for file in report.files)
-                    report.finished = is_last and self._is_feed  # spares a feed's every request a transaction
-                    writing = batch and writer.submit(take_in, self._db, batch, self._record)
-                if writing:
-                    writing.result()
+                for lot in lots:
+                    if chars >= BATCH_CHARS:
+                        if writing:
+                            writing.result()
+                        ledger.defer_checkpoints(self._db, is_long := True)
+                        writing = writer.submit(self._store, batch)
+                        batch, chars = [], 0
+                    batch.append(lot)
+                    chars += sum(arrival.chars for arrival in lot)
+            if writing:
+                writing.result()
+            drop_needless_advice(report.files)
+            report.finished = self._is_feed  # spares a feed's every request a transaction
+            self._store(batch)
         finally:
             if is_long:
                 ledger.defer_checkpoints(self._db, False)
@@ -114,33 +124,41 @@ class _Import:
             self._save()
         return report
 
-    def _batches(self, files: Iterable[File]) -> Iterator[tuple[list[Span], bool]]:
-        """Each batch, and whether it is the last."""
-        batch: list[Span] = []
-        weight = 0
-        for name, records in files:
-            reader = FileReader(name)
-            self._report.files.append(reader.report)
-            for spans, size in reader.spans(records):
-                batch += spans
-                weight += size
-                self._progress.advance()
-                if weight >= BATCH_BYTES or len(batch) >= BATCH_SPANS:
-                    yield batch, False
-                    batch.clear()
-                    weight = 0
-        drop_needless_advice(self._report.files)
-        yield batch, True
+    def _lots(self, files: Iterable[File]) -> Generator[list[Arrival], None, None]:
+        """What each section brings, in order. The files' reports grow meanwhile."""
+        account = None
+        for contents, arrivals in self._read(sections.sections_of(files)):
+            yield arrivals
+            for part in contents:
+                if account is None:
+                    account = FileAccount(part.file_name)
+                    self._report.files.append(account.report)
+                account.include(part)
+                self._progress.advance(part.records)
+                if part.ends_file:
+                    yield from map(self._claimed, account.finish(sections.SECTION_BYTES))
+                    account = None
 
-    def _claim(self, spans: list[Span]) -> Batch:
+    def _read(self, unread: Iterator[Section]) -> Iterator[tuple[list[Contents], list[Arrival]]]:
+        """Spans name their import, so other cores join in once it has its number."""
+        for section in unread:
+            contents, spans = sections.read_spans(section)
+            yield contents, self._claimed(spans) if spans else []
+            if self._report.id:
+                break
+        yield from spread(partial(sections.read_arrivals, self._report.id), unread, sections.is_unparsed)
+
+    def _claimed(self, spans: list[Span]) -> list[Arrival]:
         report = self._report
         if not report.id:
             self._earlier = imports.begin(self._db, report, is_feed=self._is_feed)
             report.id = self._earlier.id
-        claim = (report.id,)
-        for span in spans:
-            span.arrived_in(claim)
-        return Batch(spans)
+        return arrivals_in(spans, report.id)
+
+    def _store(self, batch: list[list[Arrival]]) -> None:
+        self._report.rejected = sum(file.rejected for file in self._report.files)
+        if arrivals := joined(batch):
+            take_in(self._db, arrivals, self._record)
 
     def _record(self, outcome: Outcome, forgotten: int) -> None:
         report, total = self._report, self._outcome

@@ -1,10 +1,10 @@
-"""Adding a batch of spans to a project."""
+"""Adding arrivals to a project."""
 
 from collections.abc import Callable, Iterator, Sequence
 
 from engine.ingest import links
-from engine.ingest.restitch import Outcome, Restitching, Stored, as_new, load_stored
-from engine.ingest.spans import Span
+from engine.ingest.arrivals import Arrival
+from engine.ingest.restitch import Outcome, Restitching, Stored, load_stored
 from engine.ingest.stitching.conversations import conversations_in
 from engine.ingest.stitching.pieces import Piece
 from store import ledger
@@ -12,40 +12,30 @@ from store.database import Database
 
 STORED_CHARS_AT_ONCE = 20_000_000
 
-Group = tuple[list[Piece], list[int]]  # arrivals, and the stored conversations that they may belong to
+Group = tuple[list[Arrival], list[int]]  # and the stored conversations that they may belong to
 Recorder = Callable[[Outcome, int], None]
 
 
-class Batch:
-    """All that can be worked out without the project, on the guess that the conversations are new to it."""
-
-    def __init__(self, spans: Sequence[Span]) -> None:
-        arrivals = conversations_in(spans)
-        self.sought = {each: [*links.shared_links(each), *links.sought_links(each)] for each in arrivals}
-        self.ready = {each: as_new(each) for each in arrivals}
-
-
-def take_in(db: Database, batch: Batch, record: Recorder) -> None:
+def take_in(db: Database, arrivals: Sequence[Arrival], record: Recorder) -> None:
     """`record` is called inside each transaction, with what it did and how many arrivals were deleted ones."""
     with db.exclusive("import"):
-        for group in _groups(db, batch.sought):
-            while not _take_group(db, *group, batch, record):
+        for group in _groups(db, arrivals):
+            while not _take_group(db, *group, record):
                 pass
 
 
-def _groups(db: Database, sought: dict[Piece, list[int]]) -> Iterator[Group]:
+def _groups(db: Database, arrivals: Sequence[Arrival]) -> Iterator[Group]:
     """Arrivals that touch the same stored conversation stay together, and no group loads too much."""
-    arrivals = list(sought)
-    holders = ledger.holders(db, {link for found in sought.values() for link in found})
-    if new := [each for each in arrivals if holders.keys().isdisjoint(sought[each])]:
+    holders = ledger.holders(db, {link for each in arrivals for link in each.sought})
+    if new := [each for each in arrivals if holders.keys().isdisjoint(each.sought)]:
         yield new, []
-    claims: dict[int, list[Piece]] = {}
-    wanted = {each: {key for link in sought[each] for key in holders.get(link, ())} for each in arrivals}
+    claims: dict[int, list[Arrival]] = {}
+    wanted = {each: {key for link in each.sought for key in holders.get(link, ())} for each in arrivals}
     for arrival, keys in wanted.items():
         for key in keys:
             claims.setdefault(key, []).append(arrival)
     sizes = ledger.sizes(db, list(claims))
-    members: dict[Piece, None] = {}
+    members: dict[Arrival, None] = {}
     stored: list[int] = []
     chars = 0
     for start in sorted(claims):
@@ -62,16 +52,19 @@ def _groups(db: Database, sought: dict[Piece, list[int]]) -> Iterator[Group]:
             members, stored, chars = {}, [], 0
 
 
-def _take_group(db: Database, arrivals: list[Piece], keys: list[int], batch: Batch, record: Recorder) -> bool:
+def _take_group(db: Database, arrivals: list[Arrival], keys: list[int], record: Recorder) -> bool:
     """False if conversations were deleted meanwhile, so that it has to be worked out again."""
     deletions = ledger.deletions(db)
     stored = load_stored(db, keys) if keys else []
-    conversations = arrivals
-    if stored:
+    conversations: list[Piece] = []
+    if stored or deletions:
         held = [span for each in stored for span in each.records]
-        conversations = conversations_in(held + [span for each in arrivals for span in each.records])
+        conversations = conversations_in(held + [span for each in arrivals for span in each.spans()])
     deleted = _deleted(db, conversations, stored) if deletions else {}
-    restitching = Restitching([each for each in conversations if each not in deleted], stored, batch.ready)
+    if stored or deleted:
+        restitching = Restitching.of([each for each in conversations if each not in deleted], stored)
+    else:
+        restitching = Restitching([each.rewrite for each in arrivals])
     with db.transaction():
         if ledger.deletions(db) != deletions:
             return False

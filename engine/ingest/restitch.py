@@ -1,8 +1,10 @@
 """Stitching stored conversations again, together with what has arrived or without what was undone."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from engine.ingest import links
 from engine.ingest.ledger import pack, unpack
@@ -42,8 +44,7 @@ class Outcome:
             keys -= later.removed
 
 
-@dataclass
-class Rewrite:
+class Rewrite(Struct, gc=False):
     trajectory: Trajectory
     row: LedgerRow
     was: Stored | None
@@ -62,28 +63,29 @@ def load_stored(db: Database, keys: Sequence[int]) -> list[Stored]:
     return stored
 
 
+@dataclass
 class Restitching:
     """The conversations that replace the stored ones: worked out first, then written in one transaction."""
 
-    def __init__(
-        self,
-        conversations: Sequence[Piece],
-        stored: Sequence[Stored],
-        ready: Mapping[Piece, Rewrite] | None = None,
-    ) -> None:
-        """`ready` has those that were worked out ahead, by `as_new`."""
-        sources, ready = _sources(conversations, stored), ready or {}
-        self._rewrites = [ready.get(each) or _rewrite(each, sources.get(each, [])) for each in conversations]
+    rewrites: Sequence[Rewrite]
+    dropped: Sequence[Stored] = ()
+
+    @staticmethod
+    def of(conversations: Sequence[Piece], stored: Sequence[Stored]) -> "Restitching":
+        sources = _sources(conversations, stored)
         kept = {source for found in sources.values() for source in found}
-        self._dropped = [each for each in stored if each not in kept]
+        return Restitching(
+            [_rewrite(each, sources.get(each, [])) for each in conversations],
+            [each for each in stored if each not in kept],
+        )
 
     def write(self, db: Database) -> Outcome:
-        rewrites, outcome = self._rewrites, Outcome()
+        rewrites, outcome = self.rewrites, Outcome()
         emptied = [r.was for r in rewrites if r.was and r.was.trajectory and not r.trajectory.turns]
-        outcome.removed = {each.row.trajectory for each in self._dropped + emptied if each.trajectory}
+        outcome.removed = {each.row.trajectory for each in [*self.dropped, *emptied] if each.trajectory}
         with db.transaction():
             new_keys = iter(db.new_keys("trajectory", sum(not rewrite.was for rewrite in rewrites)))
-            gone = [each.row.trajectory for each in self._dropped + emptied]
+            gone = [each.row.trajectory for each in [*self.dropped, *emptied]]
             for rewrite in rewrites:
                 key = rewrite.was.row.trajectory if rewrite.was else next(new_keys)
                 rewrite.trajectory.key = rewrite.row.trajectory = key

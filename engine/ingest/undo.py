@@ -43,7 +43,7 @@ def _take_out(db: Database, import_id: int, keys: list[int]) -> Outcome:
             for span in each.records:
                 span.imports = tuple(number for number in span.imports if number != import_id)
             conversations += conversations_in(span for span in each.records if span.imports)
-        restitching = Restitching(conversations, stored)
+        restitching = Restitching.of(conversations, stored)
         with db.transaction():
             if ledger.deletions(db) == deletions:
                 return restitching.write(db)

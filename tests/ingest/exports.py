@@ -8,8 +8,9 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from engine.ingest.containers.files import files_in
+from engine.ingest.file_reports import FileAccount
 from engine.ingest.importer import import_streams
-from engine.ingest.reader import FileReader
+from engine.ingest.reader import RecordReader
 from engine.ingest.stitching.assembly import assemble
 from engine.ingest.stitching.conversations import conversations_in
 from engine.jobs import Progress
@@ -53,9 +54,11 @@ def read(*files, name="export.jsonl"):
     spans, reports = [], []
     for file in files:
         for inner, records in files_in(name, io.BytesIO(file if isinstance(file, bytes) else lines(file))):
-            reader = FileReader(inner)
-            spans += [span for found, _ in reader.spans(records) for span in found]
-            reports.append(reader.report)
+            reader, account = RecordReader(inner, ends_file=True), FileAccount(inner)
+            spans += reader.spans(records, 0)
+            account.include(reader.contents)
+            spans += [span for lot in account.finish(1) for span in lot]
+            reports.append(account.report)
     for span in spans:
         span.arrived_in((1,))
     found = [trajectory for trajectory in map(assemble, conversations_in(spans)) if trajectory.turns]

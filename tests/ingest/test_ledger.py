@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine.ingest import importer
+from engine import workers
+from engine.ingest import importer, sections
 from engine.ingest.forget import forget
 from engine.ingest.undo import undo_import
 from engine.jobs import CancelledError, Progress
@@ -81,6 +82,34 @@ def test_shuffling_splitting_and_repeating_change_nothing(db, name, data):
     for file in data.draw(rearranged(EXPORTS[name])):
         load(db, file)
     assert exported(db) == expected
+
+
+@pytest.mark.parametrize("name", EXPORTS)
+@settings(max_examples=6)
+@given(data=st.data(), records=st.integers(1, 5), batch=st.sampled_from([1, 5_000, 10**9]))
+def test_where_a_file_is_cut_into_sections_changes_nothing(db, monkeypatch, name, data, records, batch):
+    monkeypatch.setattr(sections, "SECTION_RECORDS", records)
+    monkeypatch.setattr(importer, "BATCH_CHARS", batch)
+    monkeypatch.setattr(workers, "MOST_WORKERS", 0)
+    for table in ("trajectories", "turns", "feedback", "ledger"):
+        db.execute(f"DELETE FROM {table}")
+    mixed = data.draw(st.permutations(EXPORTS[name]))
+    report, (expected, files) = load(db, mixed), read(mixed)
+    assert exported(db) == sorted(map(plain_trajectory, expected), key=lambda row: row["id"])
+    assert (report.added, report.updated, report.files) == (len(expected), 0, files)
+
+
+def test_sections_read_by_workers_give_the_same_conversations_and_report(db, monkeypatch):
+    monkeypatch.setattr(sections, "SECTION_RECORDS", 3)
+    monkeypatch.setattr(workers._Pool, "room", lambda pool: 100)
+    monkeypatch.setattr(workers._Pending, "take_back", lambda pending, work: False)
+    monkeypatch.setattr(workers, "spare_cores", lambda: 2)
+    rows = [{"conversation_id": "rows", "role": "user", "content": f"Line {n}"} for n in range(8)]
+    files = [lines(EXPORTS["langsmith"]) + b"{broken\n" + lines(rows), b"", lines(EXPORTS["no ids"])]
+    report, (expected, reports) = load(db, *files), read(*files)
+    assert exported(db) == sorted(map(plain_trajectory, expected), key=lambda row: row["id"])
+    assert report.files == reports
+    assert report.files[0].rejections[0].line == len(EXPORTS["langsmith"]) + 1
 
 
 def test_a_conversation_that_grows_is_updated_and_undo_puts_it_back(db):
@@ -170,13 +199,15 @@ def test_forgetting_spares_another_conversation_with_the_same_id(db):
 
 
 def test_an_import_that_is_cut_short_and_repeated_is_one_import(db, monkeypatch):
-    monkeypatch.setattr(importer, "BATCH_SPANS", 7)
+    monkeypatch.setattr(sections, "SECTION_RECORDS", 4)
+    monkeypatch.setattr(importer, "BATCH_CHARS", 1)
+    monkeypatch.setattr(workers, "MOST_WORKERS", 0)
     records = EXPORTS["langsmith"]
 
     class Stopping(Progress):
         def advance(self, count=1):
             self.done += count
-            if self.done == 16:
+            if self.done >= 16:
                 raise CancelledError
 
     with pytest.raises(CancelledError):

@@ -103,10 +103,11 @@ def _json_lines(pieces: Iterator[bytes]) -> Iterator[Record]:
         if line is None:
             return
         if not line.isspace():
-            yield from _line_records(line, number)
+            yield Record(line, number, len(line), unparsed=True)
 
 
-def _line_records(line: bytes, number: int) -> Iterator[Record]:
+def parsed_line(record: Record) -> Iterator[Record]:
+    line, number = record.value, record.line
     try:
         yield Record(parse_json(line), number, len(line))
     except UnicodeError:

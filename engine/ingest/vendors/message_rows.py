@@ -36,12 +36,21 @@ CONVERSATION_KEYS = (
 POSITION_KEYS = ("turn", "turn_index", "turn_number", "message_index", "index", "position", "seq", "sequence")
 ABOUT_KEYS = ("metadata", "tags", "feedback", "scores", "tools", "user_id")
 
+MessageRow = tuple[str, str, bytes]  # its conversation, its `id`, and itself as a line of JSON
+
 
 def message_in(record: Json) -> Json | None:
     """The record as a message, if it is one. Some logs wrap it, with its conversation and time outside."""
     if isinstance(inner := record.get("message"), dict) and "role" in inner:
         return {key: value for key, value in record.items() if key not in ("message", "type")} | inner
     return record if is_message(record) or ("content" in record and "speaker" in record) else None
+
+
+def row_of(message: Json) -> MessageRow:
+    has_odd_role = any(read.role == "ai" and read.tool_name for read in read_message(message))
+    if has_odd_role and isinstance(message, Row):
+        raise RefusedError(f"The role {message['role'][:40]!r} is not user, assistant, system or tool.")
+    return label(first(message, *CONVERSATION_KEYS)), label(message.get("id")), orjson.dumps(message) + b"\n"
 
 
 class MessageRows:
@@ -51,17 +60,13 @@ class MessageRows:
         self._offsets: dict[str, array[int]] = defaultdict(lambda: array("q"))
         self._plain_ids: dict[str, array[int]] = defaultdict(lambda: array("q"))
 
-    def add(self, message: Json) -> None:
-        if any(read.role == "ai" and read.tool_name for read in read_message(message)) and isinstance(
-            message, Row
-        ):
-            raise RefusedError(f"The role {message['role'][:40]!r} is not user, assistant, system or tool.")
+    def add(self, row: MessageRow) -> None:
+        conversation, plain_id, line = row
         offset = self._spool.tell()
-        self._spool.write(orjson.dumps(message) + b"\n")
-        conversation = label(first(message, *CONVERSATION_KEYS))
+        self._spool.write(line)
         self._offsets[conversation].append(offset)
         if not conversation:
-            self._plain_ids[label(message.get("id"))].append(offset)
+            self._plain_ids[plain_id].append(offset)
 
     def spans(self, reading: Reading) -> Iterator[tuple[Span, int]]:
         """Each conversation and its size."""
