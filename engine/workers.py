@@ -13,6 +13,7 @@ from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from contextlib import ExitStack
 from functools import cached_property
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -34,12 +35,16 @@ def spread(
     `work` and the portable tasks must pickle, and cannot use a project.
     """
     queue: deque[_Pending[Result]] = deque()
+    tasks = iter(tasks)
+    are_several = len(ahead := list(islice(tasks, 2))) > 1
+    tasks = chain(iter(ahead), tasks)
+    del ahead
     with ExitStack() as stack:
         pool = _Pool(work, stack)
         try:
             for number, task in enumerate(tasks):
                 sent = sum(not each.is_done() for each in queue)
-                if number and portable(task) and sent < pool.room():
+                if are_several and portable(task) and sent < pool.room():
                     queue.append(pool.send(task, number))
                 else:
                     queue.append(_Pending(_finished(work(task))))

@@ -113,15 +113,15 @@ def load(db: Database, trajectory_keys: Sequence[int]) -> list[Trajectory]:
     return [found[key] for key in trajectory_keys if key in found]
 
 
-def batches(db: Database, trajectory_keys: Sequence[int]) -> Iterator[list[Trajectory]]:
-    """Whole trajectories in the order asked for, a bounded amount of text at a time."""
+def batches(db: Database, trajectory_keys: Sequence[int], parts: int = 1) -> Iterator[list[Trajectory]]:
+    """Whole trajectories in the order asked for, a bounded amount of text at a time, or that in `parts`."""
     sizes = dict(db.rows(f"SELECT key, chars FROM trajectories WHERE {among('key', trajectory_keys)}"))
     batch: list[int] = []
     chars = 0
     for key in trajectory_keys:
         batch.append(key)
         chars += sizes.get(key, 0)
-        if len(batch) >= BATCH_TRAJECTORIES or chars >= BATCH_CHARS:
+        if len(batch) * parts >= BATCH_TRAJECTORIES or chars * parts >= BATCH_CHARS:
             yield load(db, batch)
             batch, chars = [], 0
     if batch:

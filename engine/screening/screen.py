@@ -1,15 +1,20 @@
 """Screening with no key: run every detector over trajectories, and store what they find."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from engine.jobs import Progress
 from engine.screening.detection import DETECTORS, detect, one_per_cause
 from engine.screening.profile import refresh_profile
 from engine.screening.topics import Topics
+from engine.workers import spread
 from store import findings as stored_findings
 from store import runs, trajectories
 from store import topics as stored_topics
 from store.database import Database
+from store.records.finding import Finding
+from store.records.profile import AgentProfile
+from store.records.trajectory import Trajectory
 
 
 def screen(db: Database, keys: Sequence[int], progress: Progress) -> None:
@@ -18,8 +23,7 @@ def screen(db: Database, keys: Sequence[int], progress: Progress) -> None:
         return
     profile = refresh_profile(db, progress)
     progress.begin("Running the detectors", len(keys))
-    for batch in trajectories.batches(db, keys):
-        found = detect(list(DETECTORS.values()), batch, profile)
+    for revisions, found in spread(partial(_detected, profile), trajectories.batches(db, keys, parts=2)):
         placed = []
         for detector in DETECTORS.values():
             own = [finding for findings in found for finding in findings if finding.detector == detector.name]
@@ -30,8 +34,11 @@ def screen(db: Database, keys: Sequence[int], progress: Progress) -> None:
             for topics in placed:
                 stored_topics.save(db, topics.detector, topics.changed)
             merged = [finding for findings in found for finding in one_per_cause(findings)]
-            stored_findings.replace(db, list(DETECTORS), [trajectory.key for trajectory in batch], merged)
-            runs.mark_read(
-                db, runs.DETECTORS, {trajectory.key: str(trajectory.revision) for trajectory in batch}
-            )
-        progress.advance(len(batch))
+            stored_findings.replace(db, list(DETECTORS), list(revisions), merged)
+            runs.mark_read(db, runs.DETECTORS, revisions)
+        progress.advance(len(revisions))
+
+
+def _detected(profile: AgentProfile, batch: list[Trajectory]) -> tuple[dict[int, str], list[list[Finding]]]:
+    revisions = {trajectory.key: str(trajectory.revision) for trajectory in batch}
+    return revisions, detect(list(DETECTORS.values()), batch, profile)

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from engine.jobs import Progress
 from engine.judges.local.index import Index, Row, make_rows
@@ -10,8 +11,10 @@ from engine.judges.local.lexicon import Lexicon, model_lexicon
 from engine.language.detection import is_multilingual
 from engine.language.errors import ModelUnavailableError
 from engine.language.models import RECIPE, Model, embedding_model, entailment_model, obtain
+from engine.workers import spread
 from store import search_index, trajectories
 from store.database import Database
+from store.records.trajectory import Trajectory
 
 TELLING = 4  # rises when trajectories are told differently, so that they are indexed again
 LOAD_BATCH = 2_000
@@ -71,13 +74,17 @@ def _updated(db: Database, index: Index | None, lexicon: Lexicon, progress: Prog
     digests = search_index.digests(db)
     if keys := search_index.unindexed(db, method):
         progress.begin("Indexing conversations", len(keys))
-        for batch in trajectories.batches(db, keys):
-            search_index.save(db, method, make_rows(batch, [trajectory.key for trajectory in batch], lexicon))
-            progress.advance(len(batch))
+        for rows in spread(partial(_rows, lexicon), trajectories.batches(db, keys, parts=4)):
+            search_index.save(db, method, rows)
+            progress.advance(len(rows))
     if index is None or index.lexicon is not lexicon or index.digests.keys() - digests.keys():
         index = Index(lexicon)  # after a deletion, start afresh, so that none of its text is held on to
     changed = [key for key, digest in digests.items() if index.digests.get(key) != digest]
     return index.with_rows(_stored_rows(db, method, changed, progress)) if changed else index
+
+
+def _rows(lexicon: Lexicon, batch: list[Trajectory]) -> list[Row]:
+    return make_rows(batch, [trajectory.key for trajectory in batch], lexicon)
 
 
 def _stored_rows(db: Database, method: str, keys: Sequence[int], progress: Progress) -> Iterator[Row]:

@@ -6,6 +6,7 @@ import threading
 import zlib
 from collections.abc import Iterable, Sequence
 from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,6 +52,10 @@ class Lexicon:
         self.dtype = np.dtype(np.uint16 if self.size <= 1 << 16 else np.uint32)
         self._packed: dict[bool, dict[bytes, bytes]] = {True: {}, False: {}}
         self._packing = threading.Lock()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process loads its own."""
+        return (model_lexicon, (self.multilingual,)) if self.has_models else (Lexicon, ())
 
     def pack(self, texts: Sequence[str], terse: bool) -> list[bytes]:
         """Each text's tokens, never none. `terse` spends one token on a word, for bulky text."""
