@@ -8,9 +8,9 @@ from functools import partial
 import streamlit as st
 from markupsafe import Markup
 
-from engine.improvements import datasets
-from engine.improvements.examples import Example
-from engine.improvements.formats import FORMATS
+from engine.improvements.regression import datasets
+from engine.improvements.regression.examples import Example
+from engine.improvements.regression.formats import FORMATS
 from engine.jobs import Progress
 from engine.transcript import shorten
 from pages.improving.example_card import edit_example, show_example, source_link
@@ -110,7 +110,7 @@ def _show_dataset(db: Database, name: str) -> None:
 
 def _show_export(db: Database, name: str) -> None:
     def content() -> bytes:
-        from engine.improvements.exports import export
+        from engine.improvements.regression.exports import export
 
         file = io.BytesIO()
         export(db, name, chosen, file, Progress(), masked=masked)
@@ -157,7 +157,7 @@ def _sources(example: Example) -> Markup:
 
 
 def _show_check(db: Database, name: str) -> None:
-    from engine.improvements.dataset_checks import check_dataset
+    from engine.improvements.regression.dataset_checks import check_dataset
 
     show_text(
         "Run your agent on the examples' inputs, and upload its traces. Each is matched to its example by id or by "

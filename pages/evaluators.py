@@ -3,7 +3,8 @@
 import streamlit as st
 from markupsafe import Markup
 
-from engine.improvements import evaluators, sources
+from engine.improvements import sources
+from engine.improvements.evaluation import evaluators
 from engine.jobs import Progress
 from engine.transcript import shorten
 from pages.improving.evaluator import JOB, evaluator_panel, kind_badges, state_badge, test_new_cases
@@ -145,7 +146,7 @@ def _from_search(db: Database) -> None:
 
 
 def _try_on_file(db: Database) -> None:
-    from engine.improvements.file_checks import evaluate_files
+    from engine.improvements.evaluation.file_checks import evaluate_files
 
     show_text(
         "Run the enabled evaluators on traces without importing them. In CI: tracesift evaluate FILE.",

@@ -1,7 +1,7 @@
 """What Claude is told when it writes an evaluator or a fix."""
 
 from engine.hosted.quoting import DATA_NOTICE
-from engine.improvements.code_contract import CONTRACT
+from engine.improvements.evaluation.code_contract import CONTRACT
 
 EVALUATOR_WRITER = f"""\
 You write an evaluator for one recurring failure of an AI agent. You get the issue, conversations that show \

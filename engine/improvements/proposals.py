@@ -6,11 +6,11 @@ Examples need no step of their own, since every piece of evidence is one.
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from engine.improvements.evaluators import for_issues
-from engine.improvements.fixes import NEEDS_FIX, propose_fix
-from engine.improvements.runner import Runner
-from engine.improvements.scoring import is_dismissed
-from engine.improvements.trials import run_tests
+from engine.improvements.evaluation.evaluators import for_issues
+from engine.improvements.evaluation.runner import Runner
+from engine.improvements.evaluation.scoring import is_dismissed
+from engine.improvements.evaluation.trials import run_tests
+from engine.improvements.fixing.fixes import NEEDS_FIX, propose_fix
 from engine.jobs import CancelledError, Progress
 from store import evidence, fixes, issues
 from store.database import Database
@@ -39,7 +39,7 @@ def propose(db: Database, judge_name: JudgeName, progress: Progress, run: int | 
 def _draft(runner: Runner, proposed: Sequence[Evaluator], run: int | None) -> None:
     """Claude gets one turn at each evaluator that no rule covers and that no person has touched."""
     from engine.hosted.claude import Claude
-    from engine.improvements.drafting import draft
+    from engine.improvements.evaluation.drafting import draft
 
     counts = evidence.counts(runner.db)
     open_to_it = [

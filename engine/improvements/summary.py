@@ -5,9 +5,10 @@ from typing import Any
 
 from msgspec.structs import asdict
 
-from engine.improvements import evaluators, examples
-from engine.improvements.runner import Runner
-from engine.improvements.trials import board_line, people_line, run_tests
+from engine.improvements.evaluation import evaluators
+from engine.improvements.evaluation.runner import Runner
+from engine.improvements.evaluation.trials import board_line, people_line, run_tests
+from engine.improvements.regression import examples
 from engine.jobs import Progress
 from store import evaluator_results, issues
 from store.database import Database

@@ -10,7 +10,7 @@ from typing import IO, Any
 
 from msgspec.structs import replace
 
-from engine.improvements.monitoring import score_new
+from engine.improvements.evaluation.monitoring import score_new
 from engine.ingest import sections
 from engine.ingest.arrivals import Arrival, arrivals_in, joined
 from engine.ingest.containers.files import File, files_at, files_in, find_files

@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from engine.hosted.claude import Claude, Request, Tool
 from engine.hosted.quoting import quote
-from engine.improvements.repository import checkout, read_tools
+from engine.improvements.fixing.repository import checkout, read_tools
 from engine.judges.excerpt import excerpt
 from engine.overview.memory import brief_for_models
 from engine.privacy import mask

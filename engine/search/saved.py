@@ -1,6 +1,6 @@
 """Turning a search into an evaluator."""
 
-from engine.improvements.evaluators import from_search
+from engine.improvements.evaluation.evaluators import from_search
 from engine.search.ranking import matches, ranked, selection
 from engine.search.results import Results
 from store import searches

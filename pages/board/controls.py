@@ -243,7 +243,7 @@ def _obey(db: Database, own: Desk, command: dict[str, Any]) -> None:
 def _tag(db: Database, issue_ids: Sequence[int], tag: str) -> Outcome:
     outcome = triage.tag(db, issue_ids, tag)
     if outcome.actions and tag.strip() == FIX_TAG:
-        from engine.improvements.fixes import on_tagged
+        from engine.improvements.fixing.fixes import on_tagged
 
         for issue_id in issue_ids:
             start_job(db, f"fix for #{issue_id}", partial(on_tagged, db, issue_id, FIX_TAG))

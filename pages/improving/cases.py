@@ -5,7 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 from markupsafe import Markup
 
-from engine.improvements.verdicts import give_verdict
+from engine.improvements.evaluation.verdicts import give_verdict
 from engine.transcript import shorten
 from pages.improving.parts import errors_in_place, row, switch
 from pages.widgets.badges import Colour, badge

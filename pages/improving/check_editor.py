@@ -4,8 +4,8 @@ import itertools
 
 import streamlit as st
 
-from engine.improvements import evaluators
-from engine.improvements.code_contract import CONTRACT, STARTER
+from engine.improvements.evaluation import evaluators
+from engine.improvements.evaluation.code_contract import CONTRACT, STARTER
 from pages.improving.parts import errors_in_place, row
 from store.database import Database
 from store.records.evaluator import Check, CheckKind, Evaluator

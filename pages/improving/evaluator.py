@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import streamlit as st
 from markupsafe import Markup
 
-from engine.improvements import evaluators, trials
-from engine.improvements.scoring import is_dismissed
+from engine.improvements.evaluation import evaluators, trials
+from engine.improvements.evaluation.scoring import is_dismissed
 from engine.improvements.summary import describe_check
 from engine.jobs import find_job, start_job
 from pages.improving.cases import show_cases
@@ -74,7 +74,7 @@ def _buttons(db: Database, evaluator: Evaluator, figures: Figures) -> None:
     issue_id, busy = evaluator.issue, is_running(db, JOB)
     hosted = evaluators.is_hosted(db, evaluator)
     if settings.load(db).judge == "claude":
-        from engine.improvements.drafting import estimate_draft, write_with_claude
+        from engine.improvements.evaluation.drafting import estimate_draft, write_with_claude
 
         warning = (
             f"If its code passes, it replaces this evaluator. Up to {estimate_draft(db)}. {HOSTED_NOTICE}"

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import streamlit as st
 from markupsafe import Markup
 
-from engine.improvements.cuts import possible_ends
-from engine.improvements.examples import Example
+from engine.improvements.regression.cuts import possible_ends
+from engine.improvements.regression.examples import Example
 from engine.transcript import shorten, speaker, turn_text
 from pages.improving.parts import errors_in_place
 from pages.widgets.conversation import show_excerpt

@@ -5,9 +5,9 @@ from functools import partial
 
 import streamlit as st
 
-from engine.improvements import examples
-from engine.improvements.datasets import add_issue
-from engine.improvements.examples import Example
+from engine.improvements.regression import examples
+from engine.improvements.regression.datasets import add_issue
+from engine.improvements.regression.examples import Example
 from pages.improving.example_card import edit_example, show_example, source_link
 from pages.improving.parts import errors_in_place, row, switch
 from pages.widgets.badges import Colour, badge

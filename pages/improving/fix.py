@@ -4,7 +4,7 @@ import streamlit as st
 from markupsafe import Markup
 
 from engine.board import triage
-from engine.improvements import fixes, repository
+from engine.improvements.fixing import fixes, repository
 from engine.jobs import Progress
 from pages.improving.parts import confirmed, errors_in_place, launch, row
 from pages.sections.repository import repository_form
@@ -75,7 +75,7 @@ def _ask_button(db: Database, issue: Issue, job: str, label: str) -> None:
     if fixes.agent_obstacle(db):
         asked = st.button(label, icon=":material/build:", disabled=disabled)
     else:
-        from engine.improvements.fix_agent import estimate_fix
+        from engine.improvements.fixing.fix_agent import estimate_fix
 
         warning = f"Evidence and the files that it reads are sent to Claude. Usually {estimate_fix(db)}."
         asked = confirmed(label, warning, "Start the fix agent", icon="build", key="fix", disabled=disabled)

@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from engine.improvements import evaluators, rates
+from engine.improvements.evaluation import evaluators, rates
 from pages.improving.parts import HOSTED_NOTICE, confirmed, figure, launch, row
 from pages.widgets.charts import ACCENT, GRAY, show_chart
 from pages.widgets.jobs import is_running

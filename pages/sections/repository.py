@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from engine.improvements import repository
+from engine.improvements.fixing import repository
 from pages.improving.parts import errors_in_place, row
 from store import settings
 from store.database import Database

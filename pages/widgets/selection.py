@@ -80,7 +80,7 @@ def _name_form(kind: str, names: Sequence[str], key: str) -> str | None:
 def _dataset_form(
     db: Database, chosen: Callable[[], dict[int, list[int]]], source: str, key: str
 ) -> Outcome | None:
-    from engine.improvements.datasets import add_to_dataset
+    from engine.improvements.regression.datasets import add_to_dataset
     from store import datasets
 
     if not (name := _name_form("dataset", datasets.names(db), key)):

@@ -2,7 +2,7 @@ import json
 
 from playwright.sync_api import expect
 
-from engine.improvements import evaluators
+from engine.improvements.evaluation import evaluators
 from engine.jobs import Progress
 from engine.search.search import new_search, run_search
 from store import settings

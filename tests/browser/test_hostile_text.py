@@ -8,8 +8,8 @@ from playwright.sync_api import expect
 
 from engine.board import triage
 from engine.clusters.update import update_clusters
-from engine.improvements.datasets import add_to_dataset
 from engine.improvements.queues import add_to_queue
+from engine.improvements.regression.datasets import add_to_dataset
 from engine.ingest.importer import import_paths
 from engine.jobs import Progress
 from engine.runs.run import run

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from engine.improvements import repository
+from engine.improvements.fixing import repository
 from store import datasets, settings
 from tests.support.claude_stand_in import use_tool
 from tests.support.shop import agent_repository, git, looping_issue

@@ -1,10 +1,11 @@
 import pytest
 
 from engine.board import triage
-from engine.improvements import evaluators, examples
-from engine.improvements.drafting import ATTEMPTS, write_with_claude
+from engine.improvements.evaluation import evaluators
+from engine.improvements.evaluation.drafting import ATTEMPTS, write_with_claude
+from engine.improvements.evaluation.trials import QUESTION_CASES
 from engine.improvements.proposals import propose
-from engine.improvements.trials import QUESTION_CASES
+from engine.improvements.regression import examples
 from engine.jobs import Progress
 from store import evaluator_results
 from store.errors import TracesiftError

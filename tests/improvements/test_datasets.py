@@ -10,11 +10,11 @@ from langsmith.schemas import ExampleCreate
 from openai.types.chat import ChatCompletionMessageParam
 from pydantic import TypeAdapter
 
-from engine.improvements import datasets
-from engine.improvements.chat_lines import chat_messages
-from engine.improvements.dataset_checks import as_statement, check_dataset
-from engine.improvements.exports import export, export_to_path
-from engine.improvements.formats import FORMATS
+from engine.improvements.regression import datasets
+from engine.improvements.regression.chat_lines import chat_messages
+from engine.improvements.regression.dataset_checks import as_statement, check_dataset
+from engine.improvements.regression.exports import export, export_to_path
+from engine.improvements.regression.formats import FORMATS
 from engine.jobs import Progress
 from store import settings
 from store.errors import TracesiftError

@@ -6,11 +6,13 @@ import pytest
 
 from engine.board import triage
 from engine.board.update import update_board
-from engine.improvements import evaluators, examples, queues, rates
-from engine.improvements.monitoring import score_new
+from engine.improvements import queues
+from engine.improvements.evaluation import evaluators, rates
+from engine.improvements.evaluation.monitoring import score_new
+from engine.improvements.evaluation.verdicts import give_verdict
 from engine.improvements.proposals import propose
+from engine.improvements.regression import examples
 from engine.improvements.summary import evaluator_rows, improvement_summary
-from engine.improvements.verdicts import give_verdict
 from engine.jobs import Progress
 from engine.overview import document
 from engine.screening.rules import apply_rule
@@ -170,7 +172,7 @@ def test_a_local_projects_import_asks_no_hosted_judge(db, issue, claude, monkeyp
 
 
 def test_an_import_with_nothing_enabled_loads_no_engine():
-    script = "import sys, engine.improvements.monitoring; print(*sys.modules)"
+    script = "import sys, engine.improvements.evaluation.monitoring; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True).split()
     assert not {"numpy", "pydantic_monty", "engine.board.update"} & set(loaded)
 

@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.board import triage
-from engine.improvements import datasets, examples
-from engine.improvements.assertions import propose_assertions
-from engine.improvements.cuts import input_length
+from engine.improvements.regression import datasets, examples
+from engine.improvements.regression.assertions import propose_assertions
+from engine.improvements.regression.cuts import input_length
 from store import issues
 from store.errors import TracesiftError
 from store.records.finding import Rule

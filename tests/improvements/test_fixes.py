@@ -1,8 +1,8 @@
 import pytest
 
 from engine.board import triage
-from engine.improvements import fixes, repository
-from engine.improvements.branches import create_branch
+from engine.improvements.fixing import fixes, repository
+from engine.improvements.fixing.branches import create_branch
 from engine.improvements.proposals import propose
 from engine.jobs import Progress
 from store import fixes as stored_fixes

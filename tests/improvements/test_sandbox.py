@@ -1,7 +1,7 @@
 import pytest
 
-from engine.improvements import sandbox
-from engine.improvements.code_contract import STARTER
+from engine.improvements.evaluation import sandbox
+from engine.improvements.evaluation.code_contract import STARTER
 from engine.jobs import Progress
 from tests.support.builders import conversation, step, user
 

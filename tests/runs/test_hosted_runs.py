@@ -3,7 +3,7 @@ import subprocess
 import pytest
 
 from engine.board import triage
-from engine.improvements import repository
+from engine.improvements.fixing import repository
 from engine.jobs import CancelledError, Progress
 from engine.runs.run import run
 from store import evidence, issues, model_calls, runs, settings

@@ -10,7 +10,7 @@ from engine.cli.commands.examples import edit_options, show_examples
 from engine.cli.filter_options import filter_options
 from engine.cli.group import Command, cli, judge_option, project_command
 from engine.cli.terminal import Terminal
-from engine.improvements.formats import FORMATS, ExportFormat
+from engine.improvements.regression.formats import FORMATS, ExportFormat
 from store.vocabulary import JudgeName
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ def list_datasets(terminal: Terminal) -> None:
 @project_command
 def show(terminal: Terminal, name: str) -> None:
     """List a dataset's examples, unmasked."""
-    from engine.improvements import datasets
+    from engine.improvements.regression import datasets
 
     show_examples(terminal, datasets.read(terminal.open(), name))
 
@@ -73,7 +73,7 @@ def add(
     filters: "Filters | None",
 ) -> None:
     """Add an issue's examples, a search's matches or filtered conversations. Makes the dataset if need be."""
-    from engine.improvements.datasets import add_matching
+    from engine.improvements.regression.datasets import add_matching
     from store import datasets
 
     require_source(search, filters, everything)
@@ -98,7 +98,7 @@ def edit(
     last_turn: int | None,
 ) -> None:
     """Change an example's assertions, or where its input ends, in this dataset only."""
-    from engine.improvements import datasets
+    from engine.improvements.regression import datasets
     from store import trajectories
 
     db = terminal.open()
@@ -148,7 +148,7 @@ def delete(terminal: Terminal, name: str, yes: bool) -> None:
 @project_command
 def export(terminal: Terminal, name: str, export_format: ExportFormat, out: Path, no_mask: bool) -> None:
     """Write a dataset to a file, with personal data masked."""
-    from engine.improvements.exports import export_to_path
+    from engine.improvements.regression.exports import export_to_path
 
     with terminal.progress() as progress:
         count = export_to_path(terminal.open(), name, export_format, out, progress, masked=not no_mask)
@@ -171,7 +171,7 @@ def check(terminal: Terminal, name: str, paths: tuple[Path, ...], judge: JudgeNa
     from collections import Counter
     from dataclasses import asdict
 
-    from engine.improvements.dataset_checks import check_dataset
+    from engine.improvements.regression.dataset_checks import check_dataset
 
     with terminal.progress() as progress:
         gradings = check_dataset(terminal.open(), name, paths, progress, judge)

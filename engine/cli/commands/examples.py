@@ -10,7 +10,7 @@ from engine.cli.group import Command, cli, project_command
 from engine.cli.terminal import Terminal
 
 if TYPE_CHECKING:
-    from engine.improvements.examples import Example
+    from engine.improvements.regression.examples import Example
     from store.records.example import ExampleStatus
 
 
@@ -53,7 +53,7 @@ def group() -> None:
 @project_command
 def list_examples(terminal: Terminal, issue_id: int) -> None:
     """List an issue's examples."""
-    from engine.improvements import examples
+    from engine.improvements.regression import examples
 
     show_examples(terminal, examples.of_issue(terminal.open(), issue_id))
 
@@ -70,7 +70,7 @@ def edit(
     last_turn: int | None,
 ) -> None:
     """Change an example's assertions, or where its input ends."""
-    from engine.improvements import examples
+    from engine.improvements.regression import examples
     from store import trajectories
 
     db = terminal.open()
@@ -84,7 +84,7 @@ def _decision_command(name: str, status: "ExampleStatus", summary: str) -> None:
     @conversations_argument
     @project_command
     def decide(terminal: Terminal, issue_id: int, ids: tuple[str, ...]) -> None:
-        from engine.improvements import examples
+        from engine.improvements.regression import examples
         from store import trajectories
 
         db = terminal.open()

@@ -161,7 +161,7 @@ def merge(terminal: Terminal, issue_ids: Sequence[int], into: int) -> None:
 def tag(terminal: Terminal, issue_ids: Sequence[int], name: str) -> None:
     """Tag issues. The tag needs_fix also asks for a fix."""
     from engine.board import triage
-    from engine.improvements.fixes import on_tagged
+    from engine.improvements.fixing.fixes import on_tagged
 
     db = terminal.open()
     outcome = triage.tag(db, issue_ids, name)

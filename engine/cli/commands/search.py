@@ -60,7 +60,7 @@ def search(
     if not (found := selection(matches(_list(terminal, db, asked, everything, groups)))):
         return
     if to_dataset is not None:
-        from engine.improvements.datasets import add_to_dataset
+        from engine.improvements.regression.datasets import add_to_dataset
 
         terminal.note(f"Added {add_to_dataset(db, to_dataset, found, 'search'):,} to the dataset.")
     if to_queue is not None:

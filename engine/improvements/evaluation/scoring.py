@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from engine.board.update import add_evidence
-from engine.improvements.runner import Runner, note_errors
+from engine.improvements.evaluation.runner import Runner, note_errors
 from engine.jobs import Progress
 from store import evaluator_results, evaluators, issues
 from store.database import Database

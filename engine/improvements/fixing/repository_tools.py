@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from engine.hosted.claude import Tool
-from engine.improvements.clone import Clone
+from engine.improvements.fixing.clone import Clone
 from store.errors import TracesiftError
 
 MOST_LISTED = 300

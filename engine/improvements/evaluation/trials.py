@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from engine.improvements.runner import Runner, note_errors
+from engine.improvements.evaluation.runner import Runner, note_errors
 from store import evaluator_results, evaluators
 from store.database import Database
 from store.records.evaluator import Evaluator, Figures

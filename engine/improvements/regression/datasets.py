@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from engine.improvements import examples
-from engine.improvements.cuts import input_length
-from engine.improvements.examples import Example
 from engine.improvements.names import checked_name
+from engine.improvements.regression import examples
+from engine.improvements.regression.cuts import input_length
+from engine.improvements.regression.examples import Example
 from engine.improvements.sources import saved_search, select
 from engine.jobs import Progress
 from store import datasets, trajectories

@@ -5,8 +5,8 @@ import tempfile
 from datetime import datetime
 from pathlib import Path
 
-from engine.improvements.git import TRANSPORTS, GitError, checked_branch, git
-from engine.improvements.repository import Repository, cloned
+from engine.improvements.fixing.git import TRANSPORTS, GitError, checked_branch, git
+from engine.improvements.fixing.repository import Repository, cloned
 from store.errors import TracesiftError
 
 _AUTHOR = {

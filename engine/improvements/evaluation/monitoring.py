@@ -8,6 +8,6 @@ from store.monitoring import any_enabled
 def score_new(db: Database, progress: Progress) -> None:
     """Run the enabled evaluators on what arrived since, and add their hits to their issues."""
     if any_enabled(db):
-        from engine.improvements.scoring import score_arrivals
+        from engine.improvements.evaluation.scoring import score_arrivals
 
         score_arrivals(db, progress)

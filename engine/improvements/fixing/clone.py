@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from engine.improvements.git import git
+from engine.improvements.fixing.git import git
 from engine.transcript import shorten
 from store.errors import TracesiftError
 from store.records.fix import Place

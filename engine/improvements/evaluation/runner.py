@@ -18,7 +18,7 @@ from store.records.trajectory import Trajectory
 from store.vocabulary import JudgeName
 
 if TYPE_CHECKING:
-    from engine.improvements.sandbox import Sandbox
+    from engine.improvements.evaluation.sandbox import Sandbox
     from engine.overview.expectations import Expectation
 
 Graded = list[tuple[Trajectory, Result]]
@@ -47,7 +47,7 @@ class Runner(ExitStack):
 
     @cached_property
     def sandbox(self) -> "Sandbox":
-        from engine.improvements.sandbox import Sandbox
+        from engine.improvements.evaluation.sandbox import Sandbox
 
         return self.enter_context(Sandbox(self.progress))
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from engine.improvements.runner import Runner, note_errors
-from engine.improvements.scoring import active
+from engine.improvements.evaluation.runner import Runner, note_errors
+from engine.improvements.evaluation.scoring import active
 from engine.ingest.importer import read_trajectories
 from engine.jobs import Progress
 from store.database import Database

@@ -3,9 +3,9 @@
 from contextlib import ExitStack
 
 from engine.hosted.keys import has_key
-from engine.improvements import repository
-from engine.improvements.branches import create_branch
-from engine.improvements.fix_brief import write_brief
+from engine.improvements.fixing import repository
+from engine.improvements.fixing.branches import create_branch
+from engine.improvements.fixing.fix_brief import write_brief
 from engine.jobs import CancelledError, Progress
 from engine.judges.choice import chosen_judge
 from engine.privacy import mask
@@ -68,7 +68,7 @@ def propose_fix(
             created_at=now(),
         )
         if clone and not note:
-            from engine.improvements.fix_agent import with_diff
+            from engine.improvements.fixing.fix_agent import with_diff
 
             try:
                 fix = with_diff(db, fix, clone, progress, run)

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from engine.improvements import datasets, evaluators
-from engine.improvements.exports import example_id
-from engine.improvements.file_checks import unstored_batches
+from engine.improvements.evaluation import evaluators
+from engine.improvements.evaluation.file_checks import unstored_batches
+from engine.improvements.evaluation.runner import Runner
 from engine.improvements.masking import Hide, Masker
-from engine.improvements.runner import Runner
+from engine.improvements.regression import datasets
+from engine.improvements.regression.exports import example_id
 from engine.jobs import Progress
 from engine.judges.choice import chosen_judge
 from store import issues

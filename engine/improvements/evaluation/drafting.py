@@ -9,9 +9,9 @@ from pydantic import BaseModel
 from engine.hosted.claude import Claude, Request
 from engine.hosted.pricing import Estimate, estimate
 from engine.hosted.quoting import quote
-from engine.improvements import evaluators
+from engine.improvements.evaluation import evaluators
+from engine.improvements.evaluation.runner import Runner
 from engine.improvements.prompts import EVALUATOR_WRITER
-from engine.improvements.runner import Runner
 from engine.jobs import Progress
 from engine.judges.choice import chosen_judge
 from engine.judges.excerpt import excerpt

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from engine.improvements.clone import Clone, confined
-from engine.improvements.git import TRANSPORTS, GitError, checked_branch, git
+from engine.improvements.fixing.clone import Clone, confined
+from engine.improvements.fixing.git import TRANSPORTS, GitError, checked_branch, git
 from store import settings
 from store.database import Database
 from store.errors import TracesiftError
@@ -96,7 +96,7 @@ def cloned(repository: Repository) -> Iterator[Clone]:
 
 def read_tools(clone: Clone) -> list["Tool"]:
     """Claude's tools to list, read and search the clone."""
-    from engine.improvements import repository_tools
+    from engine.improvements.fixing import repository_tools
 
     return repository_tools.read_tools(clone)
 

@@ -5,9 +5,9 @@ from pydantic import BaseModel
 from engine.hosted.claude import Claude, Request
 from engine.hosted.pricing import Estimate, estimate
 from engine.hosted.quoting import quote
-from engine.improvements.clone import Clone
+from engine.improvements.fixing.clone import Clone
+from engine.improvements.fixing.repository_tools import edit_tools, read_tools
 from engine.improvements.prompts import FIX_AGENT
-from engine.improvements.repository_tools import edit_tools, read_tools
 from engine.jobs import Progress
 from engine.transcript import shorten
 from store import settings

@@ -6,10 +6,10 @@ from typing import Any
 
 from engine.board import triage
 from engine.board.update import add_evidence
-from engine.improvements.runner import Runner
-from engine.improvements.scoring import score_history
-from engine.improvements.trials import run_tests
-from engine.improvements.verdicts import rule_out
+from engine.improvements.evaluation.runner import Runner
+from engine.improvements.evaluation.scoring import score_history
+from engine.improvements.evaluation.trials import run_tests
+from engine.improvements.evaluation.verdicts import rule_out
 from engine.jobs import Progress
 from engine.judges.choice import chosen_judge, make_judge
 from engine.transcript import shorten

@@ -6,8 +6,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from engine.improvements.assertions import edited_assertions, propose_assertions
-from engine.improvements.cuts import input_length, possible_ends
+from engine.improvements.regression.assertions import edited_assertions, propose_assertions
+from engine.improvements.regression.cuts import input_length, possible_ends
 from engine.plain import plain_turn
 from store import datasets, evaluators, evidence, examples, issues, trajectories
 from store.database import Database

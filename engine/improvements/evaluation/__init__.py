@@ -1,0 +1,1 @@
+"""Evaluators: proposing, testing and running them."""

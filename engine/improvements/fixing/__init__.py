@@ -1,0 +1,1 @@
+"""Fixes: the connected repository, the brief and the fix agent."""

@@ -1,0 +1,1 @@
+"""Regression examples, the datasets that hold them, and their exports."""
