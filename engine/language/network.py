@@ -37,7 +37,7 @@ class Network:
         return self.run_batches([np.array([encoding.ids], np.int64) for encoding in encodings])
 
     def run_batches(self, batches: Sequence[NDArray[np.int64]]) -> Floats:
-        outputs = _workers().map(lambda tokens: self._session.run(None, {"tokens": tokens})[0], batches)
+        outputs = threads().map(lambda tokens: self._session.run(None, {"tokens": tokens})[0], batches)
         return np.concatenate(list(outputs))
 
 
@@ -47,7 +47,8 @@ def load_network(folder: Path) -> Network:
 
 
 @cache
-def _workers() -> ThreadPoolExecutor:
+def threads() -> ThreadPoolExecutor:
+    """For work that lets go of the interpreter, as networks and large arrays do."""
     # NumPy's threads spin for a while after each product, and would take these workers' processors.
     threadpool_limits(1, "blas")
     return ThreadPoolExecutor(min(os.cpu_count() or 1, 8), "language")

@@ -124,7 +124,7 @@ def test_the_index_follows_additions_changes_and_deletions(db):
 
     references.remove_trajectories(db, [trajectories.key_of(db, "late")])
     index = indexing.current_index(db, Progress())
-    assert not any("furious" in statement.text for statement in index.statements)
+    assert b"furious" not in index.texts.tobytes()
     assert db.value("SELECT count(*) FROM search_index") == trajectories.count(db)
 
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from engine.judges.interface import Outcome, Verdict
-from engine.judges.local.index import Scope
 from engine.judges.local.inquiry import FetchTexts, Inquiry
 from engine.judges.local.question import parts_of, understand
+from engine.judges.local.scope import Scope
 from engine.judges.local.statements import Kind
 from engine.language.network import Floats
 
@@ -62,7 +62,7 @@ class Answer:
         scores = np.ones(len(self._scope.keys), np.float32)
         for inquiry in self._inquiries:
             if inquiry is not without:
-                shown = self._scope.best(inquiry.scores())
+                shown = inquiry.shown
                 scores = np.minimum(scores, 1 - shown if inquiry.claim.is_absent else shown)
         return scores
 
@@ -70,8 +70,7 @@ class Answer:
         """How many trajectories had their likeliest statement read, and not guessed at."""
         is_read = np.ones(len(self._scope.keys), bool)
         for inquiry in self._inquiries:
-            scores = inquiry.scores()
-            is_read &= self._scope.best(scores * inquiry.is_read) >= self._scope.best(scores)
+            is_read &= inquiry.shown_by_reading >= inquiry.shown
         return int(is_read.sum())
 
     def verdicts(self, likely_or_among: set[int] | None = None) -> list[Verdict]:
@@ -88,7 +87,7 @@ class Answer:
         ]
         likely = ranked[: np.count_nonzero(scores >= UNSURE_AT)]
         for inquiry in sorted(self._inquiries, key=lambda inquiry: inquiry.claim.is_absent):
-            occurrences = self._scope.where_best(inquiry.scores())[likely].tolist()
+            occurrences = self._scope.where_best(inquiry.scores)[likely].tolist()
             for verdict, occurrence in zip(verdicts, occurrences, strict=False):
                 self._explain(verdict, inquiry, occurrence)
         return verdicts
@@ -101,7 +100,7 @@ class Answer:
         if occurrence < 0:
             return
         number = self._scope.occurring[occurrence]
-        statement = self._scope.index.statements[number]
+        statement = self._scope.index.statement(number)
         if inquiry.claim.is_absent:
             reason = f"Nothing shows that {inquiry.claim.text}."
         elif statement.kind not in _SPEAKERS:

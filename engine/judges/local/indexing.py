@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from engine.jobs import Progress
-from engine.judges.local.index import Index, Row, make_rows
+from engine.judges.local.entries import Row, make_rows
+from engine.judges.local.index import Index
 from engine.judges.local.lexicon import Lexicon, model_lexicon
 from engine.language.detection import is_multilingual
 from engine.language.errors import ModelUnavailableError
@@ -14,9 +15,8 @@ from engine.language.models import RECIPE, Model, embedding_model, entailment_mo
 from engine.workers import spread
 from store import search_index, trajectories
 from store.database import Database
-from store.records.trajectory import Trajectory
 
-TELLING = 4  # rises when trajectories are told differently, so that they are indexed again
+TELLING = 5  # rises when trajectories are told or stored differently, so that they are indexed again
 LOAD_BATCH = 2_000
 WAIT_SECONDS = 0.2
 
@@ -74,7 +74,7 @@ def _updated(db: Database, index: Index | None, lexicon: Lexicon, progress: Prog
     digests = search_index.digests(db)
     if keys := search_index.unindexed(db, method):
         progress.begin("Indexing conversations", len(keys))
-        for rows in spread(partial(_rows, lexicon), trajectories.batches(db, keys, parts=4)):
+        for rows in spread(partial(make_rows, lexicon), trajectories.batches(db, keys, parts=4)):
             search_index.save(db, method, rows)
             progress.advance(len(rows))
     if index is None or index.lexicon is not lexicon or index.digests.keys() - digests.keys():
@@ -83,11 +83,7 @@ def _updated(db: Database, index: Index | None, lexicon: Lexicon, progress: Prog
     return index.with_rows(_stored_rows(db, method, changed, progress)) if changed else index
 
 
-def _rows(lexicon: Lexicon, batch: list[Trajectory]) -> list[Row]:
-    return make_rows(batch, [trajectory.key for trajectory in batch], lexicon)
-
-
-def _stored_rows(db: Database, method: str, keys: Sequence[int], progress: Progress) -> Iterator[Row]:
+def _stored_rows(db: Database, method: str, keys: Sequence[int], progress: Progress) -> Iterator[list[Row]]:
     for start in range(0, len(keys), LOAD_BATCH):
         progress.check()
-        yield from sorted(search_index.load(db, method, keys[start : start + LOAD_BATCH]))
+        yield sorted(search_index.load(db, method, keys[start : start + LOAD_BATCH]))

@@ -7,11 +7,12 @@ import numpy as np
 from msgspec.structs import replace
 from scipy.special import expit
 
-from engine.judges.local.index import Numbers, Scope
+from engine.judges.local.index import Numbers
 from engine.judges.local.lexicon import ModelLexicon
 from engine.judges.local.question import Claim
 from engine.judges.local.reading import Reader
 from engine.judges.local.relevance import admissibility, closeness
+from engine.judges.local.scope import Scope, highest
 from engine.judges.local.spreading import spread, vectors_of
 from engine.judges.local.statements import Kind, Statement
 from engine.judges.local.telling import stretch_at
@@ -43,28 +44,32 @@ class Inquiry:
         self._fetch_texts = fetch_texts
         self._readers = [Reader(side, index.lexicon) for side in claim.alternatives]
         self._closeness = closeness(index, claim)
-        self._present = np.flatnonzero(scope.counts)
-        self.is_read = np.zeros(len(index.statements), bool)
-        self._readings = np.zeros(len(index.statements), np.float32)
+        self.is_read = np.zeros(len(index), bool)
+        self._readings = np.zeros(len(index), np.float32)
         self._log_odds = (8 * self._closeness - 8).astype(np.float32)
+        self._rescore()
 
-    def scores(self) -> Floats:
-        """For every statement, the chance that it shows the claim."""
-        weights, kinds = admissibility(self.claim), self._index.kinds
+    def _rescore(self) -> None:
+        weights, kinds, read = admissibility(self.claim), self._index.kinds, np.flatnonzero(self.is_read)
         is_act = kinds >= Kind.DONE
         # Beside a step or fact that plainly is what was asked for, those that are only akin to it are not.
-        best = self._log_odds[self.is_read & is_act & (weights[kinds] > CAN_MATCH)].max(
+        best = self._log_odds[read[is_act[read] & (weights[kinds[read]] > CAN_MATCH)]].max(
             initial=PLAIN_LOG_ODDS
         )
-        chances = expit(self._log_odds - is_act * OUTSHINING * (best - PLAIN_LOG_ODDS))
-        chances = np.where(self.is_read, chances, GUESS_CEILING * chances)
-        if self._is_about_deed(chances * weights[kinds]):
+        chances = GUESS_CEILING * expit(self._log_odds - is_act * (OUTSHINING * (best - PLAIN_LOG_ODDS)))
+        chances[read] /= GUESS_CEILING
+        if self._is_about_deed(read[chances[read] * weights[kinds[read]] > DEED_SHOWN]):
             weights[: Kind.DONE] *= MERE_TALK
-        scores: Floats = (chances * weights[kinds]).astype(np.float32)
-        return scores
+        self.scores: Floats = (
+            chances * weights[kinds]
+        )  # for every statement, the chance that it shows the claim
+        self.shown = self._scope.best(self.scores)  # the same for every trajectory
+        self.shown_by_reading = self._scope.best(self.scores * self.is_read)
 
     def strongest(self, *kinds: Kind) -> float:
-        return float(self.scores()[self.is_read & np.isin(self._index.kinds, kinds)].max(initial=0))
+        return float(
+            self.scores[self.is_read][np.isin(self._index.kinds[self.is_read], kinds)].max(initial=0)
+        )
 
     def read(self, count: int, worth: Floats | None = None) -> bool:
         """Read up to `count` more. `worth` is how much each trajectory matters. False when none is left."""
@@ -77,28 +82,29 @@ class Inquiry:
         lexicon, read = self._index.lexicon, np.flatnonzero(self.is_read)
         readings = self._readings[read]
         if isinstance(lexicon, ModelLexicon):
-            self._log_odds = spread(self._index, lexicon, self._closeness, read, readings, self._present)
+            self._log_odds = spread(
+                self._index, lexicon, self._closeness, read, readings, self._scope.present
+            )
             # The models miss more than they invent, so a statement's likes can lift it but not sink it.
             readings = np.maximum(readings, np.minimum(self._log_odds[read], readings + MOST_LIFT))
         self._log_odds[read] = readings
+        self._rescore()
         return True
 
-    def _is_about_deed(self, scores: Floats) -> bool:
+    def _is_about_deed(self, showing: Numbers) -> bool:
         """Where the agent has a tool for the thing, talk of it does not show that it happened."""
         if self.claim.subject == "user" or self.claim.is_topic or self.claim.is_about_saying:
             return False
-        is_deed = np.isin(self._index.kinds, (Kind.DONE, Kind.FAILED, Kind.FACT)) & ~self._index.is_detail
-        return bool((scores[self.is_read & is_deed] > DEED_SHOWN).any())
+        kinds = self._index.kinds[showing[~self._index.is_detail[showing]]]
+        return bool(np.isin(kinds, (Kind.DONE, Kind.FAILED, Kind.FACT)).any())
 
     def _choose(self, count: int, worth: Floats | None) -> Numbers:
-        scope, scores = self._scope, self.scores()
-        open_ = np.where(scope.best(scores * self.is_read) < SETTLED, 1, 0.02) * (
-            1 if worth is None else worth
-        )
+        scope, scores = self._scope, self.scores
+        open_ = np.where(self.shown_by_reading < SETTLED, 1, 0.02) * (1 if worth is None else worth)
         reach = np.bincount(scope.occurring, open_[scope.places], len(scores))
         gains = scores * np.minimum(reach, 1 + 0.3 * np.log(np.maximum(reach, 1)))
-        unread = self._present[~self.is_read[self._present]]
-        ranked = unread[np.argsort(-gains[unread], kind="stable")]
+        unread = self._scope.present[~self.is_read[self._scope.present]]
+        ranked = self._contenders(unread, gains, POOL * count)
         for is_bulk in (self._index.is_stretch, self._index.is_detail):  # these would crowd out the rest
             is_late = is_bulk[ranked] & (np.cumsum(is_bulk[ranked]) > np.ceil(BULK_SHARE * count))
             ranked = np.concatenate([ranked[~is_late], ranked[is_late]])
@@ -107,9 +113,18 @@ class Inquiry:
             for kinds, share in RESERVED.items():
                 chosen += self._varied(ranked[np.isin(self._index.kinds[ranked], kinds)], int(share * count))
         numbers = np.array(list(dict.fromkeys(chosen + self._varied(ranked, count)))[:count], np.int64)
-        sizes = self._index.token_starts[numbers + 1] - self._index.token_starts[numbers]
+        sizes = self._index.table["token_count"][numbers]
         costs = (np.minimum(sizes, PASSAGE_TOKENS) + FRAME_TOKENS) / (USUAL_TOKENS + FRAME_TOKENS)
         return numbers[: np.searchsorted(np.cumsum(costs), count) + 1]  # a long one takes the time of two
+
+    def _contenders(self, numbers: Numbers, gains: Floats, count: int) -> Numbers:
+        """The best `count` of each sort that is chosen from, ranked together."""
+        index = self._index
+        is_bulk, kinds = index.is_stretch[numbers] | index.is_detail[numbers], index.kinds[numbers]
+        sorts = [~is_bulk, index.is_stretch[numbers], index.is_detail[numbers]]
+        sorts += [np.isin(kinds, reserved) & ~is_bulk for reserved in RESERVED if not self.is_read.any()]
+        contenders = np.unique(np.concatenate([highest(numbers[sort], gains, count) for sort in sorts]))
+        return highest(contenders, gains, len(contenders))
 
     def _varied(self, ranked: Numbers, count: int) -> list[int]:
         """The first `count`, putting off near copies: they will share the verdict of the one that is read."""
@@ -123,7 +138,7 @@ class Inquiry:
 
     def _statements(self, numbers: list[int]) -> list[Statement]:
         """With the text that the index only points at."""
-        statements = {number: self._index.statements[number] for number in numbers}
+        statements = {number: self._index.statement(number) for number in numbers}
         if stretches := [number for number in numbers if self._index.is_stretch[number]]:
             places = self._scope.locate(stretches)
             texts = self._fetch_texts(list(places.values()))

@@ -3,12 +3,16 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 
+from msgspec.structs import replace
+
 from engine.jobs import Progress
 from engine.judges.interface import Verdict
 from engine.judges.local.answering import Answer
-from engine.judges.local.index import Index, Scope, make_rows
+from engine.judges.local.entries import make_rows
+from engine.judges.local.index import Index
 from engine.judges.local.indexing import TELLING, choose_lexicon, current_index
 from engine.judges.local.inquiry import Place
+from engine.judges.local.scope import Scope
 from engine.language.detection import is_foreign, is_multilingual, needs_multilingual
 from store import search_index
 from store.database import Database
@@ -40,7 +44,8 @@ class LocalJudge:
         )
         lexicon = choose_lexicon(self._is_multilingual or needs_multilingual(dialogues), self._progress)
         places = range(len(trajectories))  # unstored trajectories have no keys to tell them apart
-        index = Index(lexicon).with_rows(make_rows(trajectories, places, lexicon))
+        placed = [replace(trajectory, key=place) for place, trajectory in enumerate(trajectories)]
+        index = Index(lexicon).with_rows([make_rows(lexicon, placed)])
         answer = Answer(question, Scope(index, places), partial(_turn_texts, trajectories))
         for _ in answer.rounds(self._depth * min(SHORT_LIST, READS_EACH * len(places))):
             self._progress.check()

@@ -6,6 +6,7 @@ from scipy.sparse import csr_array
 from engine.judges.local.index import Index, Numbers
 from engine.judges.local.lexicon import ModelLexicon
 from engine.judges.local.relevance import project
+from engine.judges.local.scope import highest
 from engine.language.embeddings import unit
 from engine.language.network import Floats
 
@@ -62,7 +63,7 @@ def spread(
     guesses += (
         GROUP_SCALE * np.bincount(groups, weights, index.groups.max() + 1)[index.groups] + weights.sum()
     )
-    likeliest = candidates[np.argsort(-guesses[candidates], kind="stable")[:REFINED]]
+    likeliest = highest(candidates, guesses, REFINED)
     guesses[likeliest] += (
         _neighbourliness(vectors_of(index, lexicon, likeliest), index.groups[likeliest], vectors, groups)
         @ weights
