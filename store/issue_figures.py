@@ -1,6 +1,7 @@
 """How often issues happen, and when. A conversation without a time makes no trend."""
 
 import math
+from collections.abc import Mapping
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
@@ -92,6 +93,27 @@ def rates_around(db: Database, issue_id: int, moment: datetime) -> tuple[Rate, R
         "SELECT count(*), count(*) FILTER (coalesce(ended_at, started_at) > ?) FROM trajectories", [moment]
     )[0]
     return Rate(hits[0] - hits[1], totals[0] - totals[1]), Rate(hits[1], totals[1])
+
+
+def among_callers(db: Database, tools: Mapping[int, str]) -> dict[int, Rate]:
+    """For each issue and its tool: the issue's rate in the conversations that call that tool, if any do."""
+    if not tools:
+        return {}
+    rows = db.rows(
+        """SELECT issue, count(trajectory), count(*)
+        FROM (SELECT unnest(?::INTEGER[]) AS issue, unnest(?::VARCHAR[]) AS tool)
+        JOIN (SELECT key, unnest(tools) AS tool FROM trajectories) USING (tool)
+        LEFT JOIN (SELECT DISTINCT issue AS shown, trajectory FROM placed_sightings WHERE NOT removed)
+            ON shown = issue AND trajectory = key
+        GROUP BY issue""",
+        [list(tools), list(tools.values())],
+    )
+    return {issue: Rate(hits, callers) for issue, hits, callers in rows}
+
+
+def first_start(db: Database) -> datetime | None:
+    started_at: datetime | None = db.value("SELECT min(started_at) FROM trajectories")
+    return started_at
 
 
 def _period_parameters(unit: str, starts: list[datetime]) -> list[Any]:

@@ -1,7 +1,6 @@
 """The learned profile of the project's agent, and the counts that it is learned from."""
 
 from collections.abc import Sequence
-from datetime import datetime
 from typing import Any, NamedTuple
 
 import msgspec
@@ -11,7 +10,6 @@ from store.records.profile import AgentProfile, ToolProfile
 
 
 class Circumstances(NamedTuple):
-    started_at: datetime | None
     models: list[str]
     tools: list[str]
     tags: list[str]
@@ -60,15 +58,8 @@ def count_tool_use(db: Database, profile: AgentProfile) -> None:
 
 
 def circumstances(db: Database, keys: Sequence[int]) -> dict[int, Circumstances]:
-    rows = db.rows(
-        f"SELECT key, started_at, models, tools, tags, metadata FROM trajectories WHERE {among('key', keys)}"
-    )
+    rows = db.rows(f"SELECT key, models, tools, tags, metadata FROM trajectories WHERE {among('key', keys)}")
     return {
-        key: Circumstances(started_at, models, tools, tags, msgspec.json.decode(metadata))
-        for key, started_at, models, tools, tags, metadata in rows
+        key: Circumstances(models, tools, tags, msgspec.json.decode(metadata))
+        for key, models, tools, tags, metadata in rows
     }
-
-
-def first_start(db: Database) -> datetime | None:
-    started_at: datetime | None = db.value("SELECT min(started_at) FROM trajectories")
-    return started_at

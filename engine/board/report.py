@@ -5,7 +5,8 @@ from typing import Any
 
 from msgspec.structs import asdict
 
-from engine.board.wording import conversations, describe, label, standing
+from engine.board.reach import describe_reach
+from engine.board.wording import describe, label, standing
 from engine.overview.markup import code, code_block, literal
 from engine.transcript import shorten, speaker, turn_text
 from store import actions, evidence, issues, trajectories
@@ -26,9 +27,16 @@ def board_row(db: Database, issue_id: int) -> BoardRow:
 
 
 def plain_issues(db: Database, rows: Sequence[BoardRow]) -> list[dict[str, Any]]:
+    """A run's description ends with how often the issue is seen. A person's is left as it is."""
     traces = evidence.trace_ids(db)
+    reach = describe_reach(db, [row for row in rows if "description" not in row.issue.set_by_person])
     return [
-        row.issue.model_dump() | row.model_dump(exclude={"issue"}) | {"traces": traces.get(row.issue.id, [])}
+        row.issue.model_dump()
+        | row.model_dump(exclude={"issue"})
+        | {
+            "description": f"{row.issue.description}\n\n{reach.get(row.issue.id, '')}".strip(),
+            "traces": traces.get(row.issue.id, []),
+        }
         for row in rows
     ]
 
@@ -37,11 +45,10 @@ def issue_markdown(db: Database, issue_id: int) -> str:
     row = board_row(db, issue_id)
     issue = row.issue
     facts = [standing(issue), f"{issue.severity} severity", label(issue.category), *map(code, issue.tags)]
-    seen = f", from {row.first_seen:%Y-%m-%d} to {row.last_seen:%Y-%m-%d}" if row.last_seen else ""
     parts = [
         f"# #{issue.id} {literal(issue.name)}",
         " · ".join(facts),
-        f"Seen in {conversations(row.count)} ({row.share:.1%}){seen}.",
+        literal(describe_reach(db, [row]).get(issue_id, "It has no evidence.")),
         *(literal(paragraph) for paragraph in issue.description.splitlines() if paragraph.strip()),
     ]
     if issue.proposed_actions:

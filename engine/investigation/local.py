@@ -66,7 +66,7 @@ def _propose(signature: str, findings: list[Finding], backdrop: Backdrop) -> Pro
     return Proposal(
         signature=signature,
         name=shorten(account.name, NAME_CHARS),
-        description=f"{account.mechanism}\n\n{backdrop.describe(keys, tool)}",
+        description=f"{account.mechanism}\n\n{' '.join(backdrop.contrasts(keys, tool))}".strip(),
         category=account.category or Counter(f.category for f in own.findings).most_common(1)[0][0],
         severity=_severity(account.harm, len(keys), backdrop.conversations),
         findings=findings,

@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from engine.board import triage
 from engine.board.preferences import list_preferences
+from engine.board.reach import share_of_callers
 from pages.board import controls, dialogs, view
 from pages.board.activity import show_activity
 from pages.board.evidence import show_comparison, show_evidence
@@ -132,14 +133,13 @@ def _show_trend(db: Database, row: BoardRow) -> None:
 
 def _show_facts(db: Database, row: BoardRow, rows: Sequence[BoardRow]) -> None:
     issue = row.issue
-    facts: dict[str, object] = {
-        "Seen in": f"{counted(row.count, 'conversation')}, {percent(row.share)} of all"
-    }
+    seen = [f"{counted(row.count, 'conversation')}, {percent(row.share)} of all"]
+    facts: dict[str, object] = {"Seen in": " and ".join([*seen, *share_of_callers(db, [row]).values()])}
     for name, time in (("First seen", row.first_seen), ("Last seen", row.last_seen)):
         facts[name] = (
-            Markup("{} {}").format(moment(time), muted(ago(time)))
+            Markup("{} {}").format(moment(time), muted(f"· {ago(time)}"))
             if time
-            else muted("The traces have no times")
+            else muted("The traces have no times" if row.count else "Never")
         )
     facts["Tools"] = ", ".join(dict.fromkeys(cause.tool for cause in issue.causes if cause.tool))
     merged = [other.issue.id for other in rows if other.issue.merged_into == issue.id]

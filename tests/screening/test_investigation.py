@@ -64,7 +64,7 @@ def refused(requests, week=0):
     return [conversation(f"{week}{text}", user(text), agent("Sorry, I can't do that.")) for text in requests]
 
 
-def test_a_proposal_says_what_how_often_since_when_and_what_sets_it_apart(db):
+def test_a_proposal_says_what_happens_and_what_sets_it_apart(db):
     later = [
         misleading(n, started_at=MONDAY + timedelta(days=9), metadata={"release": "2.1"}) for n in range(5)
     ]
@@ -75,14 +75,7 @@ def test_a_proposal_says_what_how_often_since_when_and_what_sets_it_apart(db):
         "high",
         "refund_order",
     )
-    for fact in (
-        "ledger timed out",
-        "5 of 65",
-        "20% of the 25",
-        "12 Mar 2025",
-        "do not show it",
-        "release = 2.1",
-    ):
+    for fact in ("ledger timed out", "release = 2.1"):
         assert fact in proposal.description
     assert "refund_order" in proposal.proposed_actions[0]
 
