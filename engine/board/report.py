@@ -7,6 +7,7 @@ from msgspec.structs import asdict
 
 from engine.board.reach import describe_reach
 from engine.board.wording import describe, label, standing
+from engine.masking import Masker
 from engine.overview.markup import code, code_block, literal
 from engine.transcript import shorten, speaker, turn_text
 from store import actions, evidence, issues, trajectories
@@ -61,17 +62,19 @@ def issue_markdown(db: Database, issue_id: int) -> str:
 
 
 def _quoted_evidence(db: Database, issue_id: int) -> list[str]:
+    """Masked, since a ticket is read elsewhere; and before it is shortened, which could halve a value."""
     entries = {e.trajectory: e for e in evidence.of_issue(db, issue_id, limit=QUOTED_CONVERSATIONS)}
-    parts = []
+    masker, parts = Masker(), []
     for trajectory in trajectories.load(db, list(entries)):
-        entry = entries[trajectory.key]
+        entry, hide = entries[trajectory.key], masker.for_conversation(trajectory)
         turns = {at: trajectory.turns[at] for at in trajectory.positions(entry.turns[:QUOTED_TURNS])}
         lines = [
-            f"[{at}] {speaker(turn)}: {shorten(turn_text(turn), QUOTED_CHARS)}" for at, turn in turns.items()
+            f"[{at}] {speaker(turn)}: {shorten(hide(turn_text(turn)), QUOTED_CHARS)}"
+            for at, turn in turns.items()
         ]
         parts += [
-            f"### {code(trajectory.id)}",
-            literal(entry.reason),
+            f"### {code(hide(trajectory.id))}",
+            literal(hide(entry.reason)),
             code_block("\n".join(lines)) if lines else "",
         ]
     return [part for part in parts if part]

@@ -76,7 +76,7 @@ def _edit(db: Database, issue_id: int, name: str, description: str) -> None:
 
 @st.dialog("Copy as Markdown", width="large")
 def _markdown(issue_id: int, markdown: str) -> None:
-    st.caption("The copy button is at the top right of the text.")
+    st.caption("Personal data in the evidence is masked. The copy button is at the top right of the text.")
     st.code(markdown, language=None, wrap_lines=True, height=420)
     st.download_button(
         "Download", markdown, f"issue-{issue_id}.md", icon=":material/download:", on_click="ignore"

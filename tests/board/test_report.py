@@ -5,7 +5,7 @@ from engine.board.report import board_row, issue_markdown, plain_issues
 from engine.board.update import add_evidence
 from store.records.issue import Evidence
 from tests.support.board import chats, raised, run_board, suspect
-from tests.support.builders import conversation, step, stored, user
+from tests.support.builders import agent, conversation, step, stored, user
 
 
 def description(db, issue_id):
@@ -50,3 +50,13 @@ def test_a_late_start_is_told_until_earlier_evidence_joins(db):
     )
     triage.flag(db, issue_id, {early.key: []})
     assert description(db, issue_id).endswith("First seen on 3 Mar 2025, last on 13 Mar 2025.")
+
+
+def test_markdown_for_a_ticket_masks_personal_data(db):
+    record = {"first_name": "Ingrid", "card": "4111 1111 1111 1111"}
+    reply = agent(f"Thanks, Ingrid. {'Noted. ' * 53}Card 4111 1111 1111 1111 is on file.")
+    (one,) = stored(db, conversation("ingrid@mail.org", user("Hello"), step("get_status", {}, record), reply))
+    suspect(db, [one.key], turns=[2, 3], reason="It greets Ingrid.")
+    markdown = issue_markdown(db, run_board(db).created[0])
+    assert "Thanks, [name]." in markdown
+    assert not any(value in markdown for value in ("Ingrid", "4111", "mail.org"))

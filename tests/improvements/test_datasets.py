@@ -19,7 +19,7 @@ from engine.jobs import Progress
 from store import settings
 from store.errors import TracesiftError
 from store.records.trajectory import ToolCall, ToolDefinition, Turn
-from tests.support.builders import agent, conversation, step, stored, user
+from tests.support.builders import agent, conversation, step, stored, system, user
 from tests.support.shop import chat, export_file
 
 EMAIL, CARD = "ann.lee@mail.org", 4111111111111111
@@ -61,6 +61,34 @@ def test_personal_data_is_masked_in_every_field_unless_turned_off(db, export_for
     for value in (EMAIL, str(CARD), "Vasquez", "hunter2hunter9"):
         assert value not in masked
         assert value in plain
+
+
+@pytest.mark.parametrize(
+    "turn",
+    [
+        system('Serve this customer: {"customer_name": "Ingrid Vasquez", "tier": "gold"}'),
+        user('{"full_name": "Ingrid Vasquez"}'),
+        step("look", {}, "{'first_name': 'Ingrid', 'last_name': 'Vasquez'}"),
+        step("look", {}, {"content": json.dumps({"full_name": "Ingrid Vasquez"})}),
+        step("look", {"body": json.dumps({"full_name": "Ingrid Vasquez"})}),
+    ],
+)
+def test_a_name_that_any_field_gives_away_is_masked_in_prose_and_in_part(db, turn):
+    (one,) = stored(db, conversation("one", user("Hello"), turn, agent("Hi Ingrid! Is that Ms Vasquez?")))
+    datasets.add_to_dataset(db, "d", {one.key: []}, "traces")
+    (row,) = exported(db, "d", "jsonl")
+    assert row["observed"][-1]["text"] == "Hi [name]! Is that Ms [name]?"
+    assert "Vasquez" not in json.dumps(row)
+
+
+def test_a_name_is_masked_where_json_has_escaped_it(db):
+    record = {"first_name": "Renée", "last_name": "Müller"}
+    results = step("look", {}, record), step("look", {}, {"content": json.dumps(record)})
+    (one,) = stored(db, conversation("one", user("Hello"), *results, agent("Hi Renée.")))
+    datasets.add_to_dataset(db, "d", {one.key: []}, "traces")
+    text = json.dumps(exported(db, "d", "jsonl"))
+    assert "Ren" not in text
+    assert "ller" not in text
 
 
 @pytest.mark.parametrize("text", ["=1+1", "+1+1", "-1+1", "@SUM(1)", "\t=1", " \r\n=1"])

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from engine.board.wording import conversations, label
 from engine.improvements.fixing.clone import Clone
-from engine.improvements.masking import Masker
 from engine.improvements.regression import examples
 from engine.improvements.regression.assertions import quote
 from engine.improvements.regression.examples import Example
+from engine.masking import Masker
 from engine.privacy import mask
 from engine.transcript import speaker, turn_text
 from store.database import Database

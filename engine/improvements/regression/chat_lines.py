@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from engine.improvements.masking import Hide
+from engine.masking import Hide
 from store.records.trajectory import ToolDefinition, Trajectory, Turn
 
 ROLES = {"system": "system", "human": "user", "ai": "assistant"}

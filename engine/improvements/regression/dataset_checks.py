@@ -9,11 +9,11 @@ from typing import Literal
 from engine.improvements.evaluation import evaluators
 from engine.improvements.evaluation.file_checks import unstored_batches
 from engine.improvements.evaluation.runner import Runner
-from engine.improvements.masking import Hide, Masker
 from engine.improvements.regression import datasets
 from engine.improvements.regression.exports import example_id
 from engine.jobs import Progress
 from engine.judges.choice import chosen_judge
+from engine.masking import Hide, Masker
 from store import issues
 from store.database import Database
 from store.errors import TracesiftError

@@ -10,12 +10,12 @@ from typing import IO, Any
 
 import msgspec
 
-from engine.improvements.masking import Hide, Masker
 from engine.improvements.regression.chat_lines import chat_messages, chat_tool
 from engine.improvements.regression.datasets import read
 from engine.improvements.regression.examples import Example
 from engine.improvements.regression.formats import ExportFormat
 from engine.jobs import Progress
+from engine.masking import Hide, Masker
 from engine.plain import plain_turn
 from store import datasets
 from store.database import Database
