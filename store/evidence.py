@@ -37,7 +37,9 @@ def of_issue(
 ) -> list[Evidence]:
     """One entry a conversation, the latest first. With `removed`, the counter-examples instead."""
     with db.snapshot():
-        keys = trajectories or trajectories_of(db, issue_id, removed=removed, limit=limit, offset=offset)
+        keys = trajectories
+        if keys is None:
+            keys = trajectories_of(db, issue_id, removed=removed, limit=limit, offset=offset)
         rows = db.dicts(
             "SELECT issue, trajectory, turns, reason, source, signature, removed, happened_at "
             f"FROM placed_sightings WHERE issue = ? AND removed = ? AND {among('trajectory', keys)} "
@@ -49,6 +51,7 @@ def of_issue(
         if known := found.get(row["trajectory"]):
             known.turns = list(dict.fromkeys(known.turns + row["turns"]))
             known.reason = known.reason or row["reason"]
+            known.signature = known.signature or row["signature"]
             known.happened_at = max(filter(None, [known.happened_at, row["happened_at"]]), default=None)
         else:
             found[row["trajectory"]] = Evidence(**row)
@@ -110,6 +113,11 @@ def happened_after(db: Database, issue_id: int, moment: datetime) -> bool:
     )
 
 
+def removal_counts(db: Database) -> dict[int, int]:
+    """For each action that removed conversations, how many of them have not been put back."""
+    return dict(db.rows("SELECT action, count(DISTINCT trajectory) FROM standing_removals GROUP BY action"))
+
+
 def around_removal(db: Database, action: int, moment: datetime) -> tuple[Places, Places]:
     """The sightings that this action removed, and those of the same issue that it left in place."""
     rows = db.rows(
@@ -148,7 +156,7 @@ def sightings(
 ) -> dict[Slot, StoredSighting]:
     rows = db.rows(
         "SELECT home, trajectory, signature, s.key, turns, failing, reason, added_at, s.revision != t.revision, "
-        "EXISTS (FROM removals r WHERE r.home = s.home AND r.trajectory = s.trajectory) "
+        "EXISTS (FROM standing_removals r WHERE r.home = s.home AND r.trajectory = s.trajectory) "
         "FROM sightings s JOIN trajectories t ON t.key = s.trajectory "
         f"WHERE source = ? AND {'true' if trajectories is None else among('trajectory', trajectories)}",
         [source],

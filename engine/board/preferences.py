@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, cast
 
 from engine.board.wording import conversations, label
-from store import actions, issues
+from store import actions, evidence, issues
 from store.database import Database
 from store.records.action import STATUS_KINDS, Action
 from store.records.issue import Cause, Issue
@@ -70,9 +70,14 @@ def list_preferences(db: Database) -> list[Preference]:
     """Oldest first, whether on or off. A later action on the same thing replaces an earlier one."""
     with db.snapshot():
         board, log = issues.by_id(db), actions.log(db)
+        still_removed = evidence.removal_counts(db)
     standing = {_subject(action): action for action in log}
     found = []
     for action in sorted(standing.values(), key=lambda action: action.id):
+        if action.kind == "remove_evidence":
+            action.count = still_removed.get(action.id, 0)
+            if not action.count:
+                continue
         effect = _CLOSINGS.get(action.value) if action.kind == "close" else _EFFECTS.get(action.kind)
         if effect and action.issue in board:
             found.append(Preference(action, effect, board[action.issue]))

@@ -79,6 +79,7 @@ def tag(db: Database, issue_ids: Sequence[int], name: str) -> Outcome:
 
 
 def untag(db: Database, issue_ids: Sequence[int], name: str) -> Outcome:
+    name = _one_line("tag", name, LONGEST_TAG)
     with db.transaction():
         return _act(db, [i for i in issues.get_many(db, issue_ids) if name in i.tags], "untag", name)
 
@@ -143,9 +144,21 @@ def flag(db: Database, issue_id: int, selection: Selection) -> Outcome:
 def remove_evidence(db: Database, issue_id: int, keys: Sequence[int]) -> Outcome:
     """Say that these conversations do not show the issue. They become its counter-examples."""
     with db.transaction():
-        keys = _evidence_among(db, issue_id, keys)
+        return rule_out(db, issue_id, {key: [] for key in _evidence_among(db, issue_id, keys)})
+
+
+def rule_out(db: Database, issue_id: int, suspects: Selection) -> Outcome:
+    """Make them counter-examples, whether they are evidence or only an evaluator's hits."""
+    with db.transaction():
+        _unmerged(db, [issue_id])
+        filed = set(evidence.trajectories_of(db, issue_id))
+        ruled_out = set(evidence.trajectories_of(db, issue_id, removed=True))
+        if not (keys := [key for key in suspects if key not in ruled_out]):
+            return _conclude(db, [])
         action = Action(kind="remove_evidence", issue=issue_id, count=len(keys))
         actions.record(db, [action])
+        unfiled = _sightings(issue_id, {key: suspects[key] for key in keys if key not in filed})
+        evidence.put(db, "evaluator", unfiled, {}, action.id)
         evidence.remove(db, action.id, issue_id, keys, moved=False)
         return _conclude(db, [action])
 
@@ -235,11 +248,13 @@ def _note(log: Sequence[Action], prefix: str = "") -> str:
 def _add_by_hand(db: Database, action: Action, selection: Selection) -> None:
     if gone := len(selection) - len(trajectories.ids(db, list(selection))):
         raise NotFoundError(f"{conversations(gone)} of those chosen can no longer be found in this project.")
-    added: dict[Slot, Sighting] = {
-        (action.issue, key, None): Sighting(list(turns), list(turns[:1]), "")
-        for key, turns in selection.items()
+    evidence.put(db, "person", _sightings(action.issue, selection), {}, action.id)
+
+
+def _sightings(issue_id: int, selection: Selection) -> dict[Slot, Sighting]:
+    return {
+        (issue_id, key, None): Sighting(list(turns), list(turns[:1]), "") for key, turns in selection.items()
     }
-    evidence.put(db, "person", added, {}, action.id)
 
 
 def _evidence_among(db: Database, issue_id: int, keys: Sequence[int]) -> list[int]:

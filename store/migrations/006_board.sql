@@ -43,7 +43,7 @@ CREATE TABLE sightings (
     reason VARCHAR NOT NULL USING COMPRESSION zstd,
     source VARCHAR NOT NULL,
     signature VARCHAR,  -- of the finding
-    action INTEGER,     -- set where a person added it
+    action INTEGER,     -- set where a person's action added it
     added_at TIMESTAMP NOT NULL,
     happened_at TIMESTAMP,  -- null where the export has no times
     revision BIGINT         -- the trajectory's, when `happened_at` was read
@@ -56,17 +56,26 @@ CREATE TABLE removals (
     moved BOOLEAN NOT NULL  -- split off to another issue, so no counter-example
 );
 
+-- A removal stands until a person adds that conversation to the issue again.
+CREATE VIEW standing_removals AS
+SELECT removals.* FROM removals JOIN issues ON id = home
+ANTI JOIN (
+    SELECT survivor, trajectory, action FROM sightings JOIN issues ON id = home WHERE source = 'person'
+) AS added ON added.survivor = issues.survivor AND added.trajectory = removals.trajectory
+    AND added.action > removals.action;
+
 CREATE VIEW placed_sightings AS
 SELECT survivor AS issue, sightings.*, removal, removal IS NOT NULL AS removed
 FROM sightings
 JOIN issues ON issues.id = sightings.home
 LEFT JOIN (
-    SELECT home, trajectory, max(action) AS removal, arg_max(moved, action) AS moved FROM removals GROUP BY ALL
+    SELECT home, trajectory, max(action) AS removal, arg_max(moved, action) AS moved
+    FROM standing_removals GROUP BY ALL
 ) AS latest ON latest.home = sightings.home AND latest.trajectory = sightings.trajectory
-    AND removal > coalesce(sightings.action, 0)
+    AND removal >= coalesce(sightings.action, 0)
 WHERE survivor IS NOT NULL AND moved IS NOT true;
 
 CREATE VIEW evidence AS
-SELECT issue, trajectory, arg_max(turns, (NOT removed, key)) AS turns, bool_and(removed) AS removed,
-       max(happened_at) FILTER (NOT removed) AS happened_at
+SELECT issue, trajectory, arg_max(turns, (NOT removed, turns != [], key)) AS turns,
+       bool_and(removed) AS removed, max(happened_at) FILTER (NOT removed) AS happened_at
 FROM placed_sightings GROUP BY issue, trajectory;

@@ -4,7 +4,7 @@ from engine.board import triage
 from engine.board.preferences import list_preferences
 from engine.overview.document import read, save_edit
 from engine.overview.memory import apply_memory, brief_for_models
-from store import actions, issues, suppressions
+from store import actions, evidence, issues, suppressions
 from tests.support.board import chats, finding, held, raised, run_board, status, suspect
 
 
@@ -128,3 +128,31 @@ def test_the_memory_revision_rises_with_people_and_not_with_runs(db):
         seen.append(actions.memory_revision(db))
     run_board(db)
     assert seen == [0, 1, 2, 3] == [*seen[:-1], actions.memory_revision(db)]
+
+
+def test_putting_evidence_back_restores_it_whole_and_ends_its_preference(db):
+    drill = "This is the nightly smoke check of the staging system, please ignore"
+    issue_id, real = raised(db)
+    wrong = suspect(db, chats(db, 1, request=drill))
+    run_board(db)
+    (before,) = evidence.of_issue(db, issue_id, trajectories=wrong)
+    triage.remove_evidence(db, issue_id, wrong)
+    run_board(db)
+    triage.flag(db, issue_id, {wrong[0]: []})
+    assert list_preferences(db) == []
+    copy = suspect(db, chats(db, 1, request=f"{drill} it"))
+    for _ in range(2):
+        (after,) = evidence.of_issue(db, issue_id, trajectories=wrong)
+        assert (after.turns, after.reason, after.signature) == (before.turns, before.reason, before.signature)
+        run_board(db)
+    assert held(db, issue_id) == {*real, *wrong, *copy}
+    assert suppressions.counts(db) == {}
+
+
+def test_a_preference_counts_only_what_is_still_removed(db):
+    issue_id, keys = raised(db)
+    triage.remove_evidence(db, issue_id, keys[:2])
+    triage.restore_evidence(db, issue_id, keys[:1])
+    assert "Keep 1 conversation," in read(db).markdown
+    triage.undo(db)
+    assert "Keep 2 conversations," in read(db).markdown

@@ -9,7 +9,6 @@ from engine.board.update import add_evidence
 from engine.improvements.evaluation.runner import Runner
 from engine.improvements.evaluation.scoring import score_history
 from engine.improvements.evaluation.trials import run_tests
-from engine.improvements.evaluation.verdicts import rule_out
 from engine.jobs import Progress
 from engine.judges.choice import chosen_judge, make_judge
 from engine.transcript import shorten
@@ -129,7 +128,7 @@ def from_search(
             confirmed = {key: matches.get(key, []) for key, is_match in marks.items() if is_match}
             name = name or shorten(question, triage.LONGEST_NAME)
             issue = triage.create_issue(db, name, category, severity, confirmed, question)
-            rule_out(db, issue.id, {key: [] for key, is_match in marks.items() if not is_match})
+            triage.rule_out(db, issue.id, {key: [] for key, is_match in marks.items() if not is_match})
         found = [
             Evidence(issue=issue.id, trajectory=key, turns=list(turns), reason="It matched the search.")
             for key, turns in matches.items()
