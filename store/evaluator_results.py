@@ -114,6 +114,10 @@ def put(db: Database, issue: int, purpose: Purpose, results: Sequence[tuple[Traj
         )
 
 
+def forget_tests(db: Database, issues: Sequence[int]) -> None:
+    db.execute(f"DELETE FROM evaluator_results WHERE purpose = 'test' AND {among('issue', issues)}")
+
+
 def unscored(db: Database, issue: int, *, after_revision: int = 0, latest: int | None = None) -> list[int]:
     """Trajectories that the evaluator has yet to monitor, or could not: of all, or of the `latest` so many."""
     return db.column(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from engine.overview import markup, sections
 from engine.overview.sections import Section
-from store import actions, issues, overview
+from store import actions, evaluator_results, evaluators, issues, overview
 from store.database import Database
 from store.errors import NotFoundError, TracesiftError
 from store.records.overview import Author, Document, Line
@@ -62,6 +62,8 @@ def change(db: Database, edit: Callable[[Document], Document], author: Author, n
             overview.add_revision(db, new, author, note)
             if author == "person":
                 actions.touch_memory(db)
+                if sections.items(new, "expected") != sections.items(old, "expected"):
+                    _retest_rules(db)
 
 
 def save_edit(db: Database, markdown: str, base: Overview) -> None:
@@ -101,6 +103,12 @@ def remove_item(db: Database, section: Section, text: str) -> None:
         raise NotFoundError(f"There is no such line under “{title}”.")
     note = f"Removed from “{title}”"
     change(db, lambda latest: sections.without_item(latest, section, stored[text]), "person", note)
+
+
+def _retest_rules(db: Database) -> None:
+    """Rules pass over what is expected, so what they said in their tests no longer holds."""
+    with_rules = [e.issue for e in evaluators.by_issue(db).values() if any(c.rule for c in e.checks)]
+    evaluator_results.forget_tests(db, with_rules)
 
 
 def _document(db: Database, number: int) -> Document:

@@ -68,6 +68,16 @@ def test_a_false_alarm_can_be_ruled_out_without_becoming_evidence(db, issue):
     assert figures(db, issue, "false_alarms") == [8]
     give_verdict(db, issue, keys(db, "fine-0"), shows_it=False)
     assert figures(db, issue, "evidence", "cleared_flagged", "cleared") == [4, 1, 1]
+    triage.undo(db)
+    assert figures(db, issue, "evidence", "false_alarms", "cleared") == [4, 8, 0]
+
+
+def test_a_rules_test_follows_the_expected_lines(db, issue):
+    line = "Looping on find_parcel is normal."
+    document.add_items(db, "expected", [line])
+    assert figures(db, issue, "caught") == [0]
+    document.remove_item(db, "expected", line)
+    assert figures(db, issue, "caught") == [4]
 
 
 def test_a_run_keeps_a_persons_edit_until_it_is_reset(db, issue):

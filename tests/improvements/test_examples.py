@@ -88,6 +88,17 @@ def test_decisions_follow_evidence_through_a_split_and_a_merge(db, issue):
     assert examples.statuses(db, part)[3] == "rejected"
 
 
+def test_edits_and_rejections_reach_the_datasets_after_a_split(db, issue):
+    datasets.add_issue(db, "loops", issue)
+    triage.split(db, issue, [1, 2], "A part")
+    part = max(issues.by_id(db))
+    examples.decide(db, part, [1], "rejected")
+    examples.edit(db, part, 2, [("must_ask", "The agent must ask.")])
+    held = {example.trajectory.key: example for example in datasets.read(db, "loops")}
+    assert set(held) == {2, 3, 4}
+    assert [assertion.key for assertion in held[2].assertions] == ["must_ask"]
+
+
 def test_bad_edits_are_refused(db, issue):
     for assertions, last_turn, message in (
         ([], None, "at least one assertion"),

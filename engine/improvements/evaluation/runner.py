@@ -122,7 +122,9 @@ class Runner(ExitStack):
         from engine.overview.expectations import Expectation
         from engine.screening.profile import load_profile
 
-        return [Expectation(line, load_profile(self.db).tools) for line in read(self.db).items("expected")]
+        lines = read(self.db).items("expected")
+        tools = load_profile(self.db).tools if lines else {}
+        return [Expectation(line, tools) for line in lines]
 
     @cached_property
     def _judge(self) -> Judge:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from engine.improvements.regression.assertions import edited_assertions, propose_assertions
 from engine.improvements.regression.cuts import input_length, possible_ends
 from engine.plain import plain_turn
-from store import datasets, evaluators, evidence, examples, issues, trajectories
+from store import actions, datasets, evaluators, evidence, examples, issues, trajectories
 from store.database import Database
 from store.errors import NotFoundError, TracesiftError
 from store.records.example import Assertion, ExampleDecision, ExampleStatus
@@ -125,5 +125,11 @@ def _require(db: Database, issue_id: int, keys: Sequence[int]) -> None:
 
 
 def _family(db: Database, issue_id: int) -> list[int]:
-    """The issue, and those that were merged into it."""
-    return [member for member, survivor in issues.survivors(db).items() if survivor == issue_id]
+    """The issue, and every other whose evidence came to it through merges and splits."""
+    survivors = issues.survivors(db)
+    splits = [action for action in actions.log(db) if action.kind == "split"]
+    holders = {issue_id}
+    for split in reversed(splits):
+        if split.target in survivors and survivors[split.target] in holders:
+            holders.add(survivors[split.issue])
+    return [member for member, survivor in survivors.items() if survivor in holders]
