@@ -1,7 +1,6 @@
 """The only way to call System One, a decision model: it answers typed questions about one text."""
 
 import functools
-import importlib.util
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -10,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 import orjson
 
+from engine.extras import require_extra
 from engine.hosted.errors import RequestError
 from engine.hosted.exchange import Exchange, Json, Reply, digest_of
 from engine.hosted.gateway import Gateway
 from engine.hosted.pricing import Usage
 from engine.jobs import Progress
 from store.database import Database
-from store.errors import TracesiftError
 from store.settings import Settings
 
 if TYPE_CHECKING:
@@ -60,8 +59,7 @@ class SystemOne(Gateway[Request]):
     judge = "systemone"
 
     def __init__(self, db: Database, progress: Progress, purpose: str, run: int | None = None) -> None:
-        if importlib.util.find_spec("typesafe_sdk") is None:
-            raise TracesiftError("System One needs an extra. Run: pip install 'tracesift[systemone]'")
+        require_extra("systemone")
         super().__init__(db, progress, purpose, run)
         self.client = _client(self.key, self.base_url)
 

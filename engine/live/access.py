@@ -5,13 +5,13 @@ import os
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
 
+from engine.extras import require_extra
 from engine.projects import home
 from store.errors import TracesiftError
 
@@ -90,8 +90,8 @@ def resolve_access(host: str = LOOPBACK) -> Access:
             f"Set {TOKEN_VARIABLE} to a secret of at least {MIN_TOKEN_CHARS} characters. "
             "Exporters send it as a bearer token."
         )
-    if login and not find_spec("authlib"):
-        raise TracesiftError("The login needs an extra: pip install 'tracesift[login]'.")
+    if login:
+        require_extra("login")
     return Access(host, login, token)
 
 

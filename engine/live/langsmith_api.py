@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
+from engine.extras import require_extra
 from engine.jobs import Progress
 from store.clock import as_utc
 from store.errors import TracesiftError
@@ -103,12 +104,11 @@ class RemoteProject:
 @contextmanager
 def remote_project(name: str, credentials: Credentials, progress: Progress) -> Iterator[RemoteProject]:
     """The SDK's failures inside become plain errors."""
-    try:
-        import langsmith
-        from langsmith import utils
-        from urllib3.util import Retry
-    except ImportError as error:
-        raise TracesiftError("Pulling needs an extra: pip install 'tracesift[langsmith]'.") from error
+    require_extra("langsmith")
+    import langsmith
+    from langsmith import utils
+    from urllib3.util import Retry
+
     if credentials.endpoint and not credentials.api_key:  # or the server's own key could be sent anywhere
         raise TracesiftError("Give the API key that belongs to that LangSmith address.")
     logging.getLogger("langsmith").setLevel(logging.ERROR)

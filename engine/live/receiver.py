@@ -17,7 +17,8 @@ from starlette.responses import JSONResponse, Response
 from engine.projects import DEFAULT_PROJECT, open_project, project_path
 from store.errors import TracesiftError
 
-SIGNALS = TRACES, LOGS = ("/v1/traces", "/v1/logs")
+LOGS = "/v1/logs"
+SIGNALS = ("/v1/traces", LOGS)
 PROJECT_HEADER = "X-Tracesift-Project"
 PROTOBUF = "application/x-protobuf"
 JSON = "application/json"

@@ -1,4 +1,4 @@
-import importlib.util
+import sys
 
 import pytest
 
@@ -56,8 +56,8 @@ def test_an_address_where_nothing_listens_stops_the_job(db, systemone):
 
 
 def test_a_missing_extra_gives_the_install_command(db, systemone, monkeypatch):
-    monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
-    with pytest.raises(TracesiftError, match=r"pip install 'tracesift\[systemone\]'"):
+    monkeypatch.setitem(sys.modules, "typesafe_sdk", None)
+    with pytest.raises(TracesiftError, match="-m pip install 'typesafe-sdk"):
         gateway(db)
 
 
