@@ -2,11 +2,12 @@
 
 import os
 import re
-import shutil
 from pathlib import Path
 
 import platformdirs
 
+from engine.safekeeping.stillness import idle
+from store import backup
 from store.database import Database
 from store.errors import NotFoundError, TracesiftError
 
@@ -57,10 +58,9 @@ def open_project(name: str = DEFAULT_PROJECT, *, create: bool = False) -> Databa
 
 def delete_project(name: str) -> None:
     """Remove the project's file and whatever lies beside it under its name."""
-    path = open_project(name).path
-    Database.at(path).close()
-    for part in path.parent.glob(f"{path.name}*"):
-        if part.is_dir():
-            shutil.rmtree(part)
-        else:
-            part.unlink()
+    db = open_project(name)
+    with idle(db):
+        backup.remove(db)
+    for part in db.path.parent.glob(f"{db.path.name}*"):
+        if part.suffix in backup.LOCK_SUFFIXES:
+            part.unlink(missing_ok=True)

@@ -1,4 +1,4 @@
-"""Copying and replacing a project's file while other threads and processes share it.
+"""Copying, replacing and removing a project's file while other threads and processes share it.
 
 Each change is made in a spare file that then takes the project's place, so a crash leaves the old or the new.
 """
@@ -16,6 +16,8 @@ from store.database import Database
 from store.errors import TracesiftError
 from store.handover import UnreadableError, connect
 from store.migrations import migrate
+
+LOCK_SUFFIXES = (".lock", ".gate")
 
 
 def copy_out(db: Database, out: IO[bytes]) -> None:
@@ -54,6 +56,18 @@ def rewrite(db: Database, *, emptying: str) -> None:
             connection.execute('CHECKPOINT "new file."')
         shutil.rmtree(f"{db.path}.tmp", ignore_errors=True)  # what a killed process had spilled
         _swap(spare, db.path)
+
+
+def remove(db: Database) -> None:
+    """Delete the file and what lies beside it, but for the lock files, which the caller may hold."""
+    with db.alone():
+        with suppress(UnreadableError):
+            connect(db.path).close()  # a process that kept it open would go on writing to a deleted file
+        for part in db.path.parent.glob(f"{db.path.name}*"):
+            if part.is_dir():
+                shutil.rmtree(part)
+            elif part.suffix not in LOCK_SUFFIXES:
+                part.unlink()
 
 
 def _check(spare: Path) -> None:
@@ -99,16 +113,16 @@ def _swap(spare: Path, path: Path) -> None:
 def _spare(db: Database) -> Iterator[Path]:
     spare = Path(f"{db.path}.spare")
 
-    def remove() -> None:
+    def clear() -> None:
         spare.unlink(missing_ok=True)
         _log_of(spare).unlink(missing_ok=True)
 
     with db.exclusive("spare"):
-        remove()
+        clear()
         try:
             yield spare
         finally:
-            remove()
+            clear()
 
 
 def _log_of(path: Path) -> Path:

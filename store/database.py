@@ -32,8 +32,12 @@ class Database:
 
     @staticmethod
     def at(path: Path) -> "Database":
+        """A new object once the project is deleted, so that nothing cached under the old one is used."""
         path = path.resolve()
-        return _databases.get(path) or _databases.setdefault(path, Database(path))
+        with _looking_up:
+            if path not in _databases or _databases[path]._shared.was_deleted():
+                _databases[path] = Database(path)
+            return _databases[path]
 
     @property
     def name(self) -> str:
@@ -128,7 +132,7 @@ class Database:
         return FileLock(f"{self.path}.{activity}.lock")
 
     def alone(self) -> AbstractContextManager[None]:
-        """For copying or replacing the file: see store/backup.py."""
+        """For copying, replacing or removing the file: see store/backup.py."""
         return self._shared.alone()
 
     def close(self) -> None:
@@ -150,6 +154,7 @@ def among(column: str, keys: Iterable[int]) -> str:
 
 
 _databases: dict[Path, Database] = {}
+_looking_up = threading.Lock()
 
 
 @atexit.register

@@ -64,6 +64,8 @@ class SharedConnection:
         self._cursors = 0
         self._closing = False
         self._watcher: threading.Thread | None = None
+        self._birthmark = Path(f"{path}.born")  # outlasts a rewrite or a restore, but not a deletion
+        self._born: int | None = None
 
     @contextmanager
     def cursor(self) -> Iterator[Connection]:
@@ -104,11 +106,21 @@ class SharedConnection:
             with self._gate().acquire(poll_interval=RETRY_SECONDS):
                 yield
 
+    def was_deleted(self) -> bool:
+        """Whether the project that was first opened here is gone, even if another has taken its name."""
+        try:
+            return self._born is not None and self._born != self._birthmark.stat().st_mtime_ns
+        except FileNotFoundError:
+            return True
+
     def _gate(self) -> FileLock:
         return FileLock(f"{self._path}.gate")
 
     def _open(self) -> Connection:
         with self._gate().acquire(poll_interval=RETRY_SECONDS):
+            if not self._birthmark.exists():
+                self._birthmark.touch()
+            self._born = self._born or self._birthmark.stat().st_mtime_ns
             connection = connect(self._path)
         try:
             self._prepare(connection)

@@ -5,8 +5,9 @@ from contextlib import ExitStack, contextmanager
 
 from filelock import Timeout
 
-from engine.jobs import Progress
+from engine.jobs import Progress, running_jobs
 from store.database import Database
+from store.errors import TracesiftError
 
 ACTIVITIES = ("run", "clusters")
 TRY_SECONDS = 0.2
@@ -19,6 +20,15 @@ def no_long_work(db: Database, progress: Progress, *others: str) -> Iterator[Non
         while not _take_all(db, [*ACTIVITIES, *others], held):
             progress.note("Waiting for the work that is going on in this project to end.")
             progress.check()
+        yield
+
+
+@contextmanager
+def idle(db: Database) -> Iterator[None]:
+    """Like `no_long_work`, for all kinds of it, and it refuses in place of waiting: a watch never ends."""
+    with ExitStack() as held:
+        if running_jobs(db) or not _take_all(db, [*ACTIVITIES, "import", "pull", "watch"], held):
+            raise TracesiftError("Work is still running in this project. Stop it first.")
         yield
 
 
