@@ -103,3 +103,8 @@ def test_backing_up_neither_loses_a_write_nor_drops_the_files_lock(db):
     assert db.new_keys("test")[0] == 201
     intruder = [sys.executable, "-c", "import duckdb, sys; duckdb.connect(sys.argv[1])", db.path]
     assert b"Could not set lock" in subprocess.run(intruder, capture_output=True).stderr
+
+
+def test_a_path_that_ends_in_a_slash_is_a_folder_even_before_it_exists(tracesift, db, tmp_path):
+    (made,) = tracesift("backup", f"{tmp_path}/nightly/")
+    assert [str(path) for path in (tmp_path / "nightly").iterdir()] == [made["path"]]

@@ -1,5 +1,6 @@
 """`tracesift backup`, `restore` and `delete`."""
 
+import os
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,16 +19,19 @@ if TYPE_CHECKING:
 
 
 @cli.command()
-@click.argument("path", default=".", type=click.Path(path_type=Path))
+@click.argument("path", default=".", type=click.Path())
 @project_command
-def backup(terminal: Terminal, path: Path) -> None:
+def backup(terminal: Terminal, path: str) -> None:
     """Save the whole project to a new file, or into a folder. The app may be running."""
     from engine.safekeeping.backups import save_backup
 
-    path, label = save_backup(terminal.open(), path)
+    db = terminal.open()
+    if path.endswith(("/", os.sep)):  # a folder is meant, though there may be none yet
+        Path(path).mkdir(parents=True, exist_ok=True)
+    saved, label = save_backup(db, Path(path))
     terminal.show(
-        {"path": str(path), **label.model_dump()},
-        f"Backed up {label.conversations:,} conversations to {path}.",
+        {"path": str(saved), **label.model_dump()},
+        f"Backed up {label.conversations:,} conversations to {saved}.",
     )
 
 
