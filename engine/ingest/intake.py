@@ -19,13 +19,20 @@ Recorder = Callable[[Outcome, int], None]
 def take_in(db: Database, arrivals: Sequence[Arrival], record: Recorder) -> None:
     """`record` is called inside each transaction, with what it did and how many arrivals were deleted ones."""
     with db.exclusive("import"):
-        for group in _groups(db, arrivals):
-            while not _take_group(db, *group, record):
-                pass
+        while arrivals:
+            taken: set[Arrival] = set()
+            for members, keys in _next_groups(db, arrivals):
+                if _take_group(db, members, keys, record):
+                    taken.update(members)
+            arrivals = [each for each in arrivals if each not in taken]
 
 
-def _groups(db: Database, arrivals: Sequence[Arrival]) -> Iterator[Group]:
-    """Arrivals that touch the same stored conversation stay together, and no group loads too much."""
+def _next_groups(db: Database, arrivals: Sequence[Arrival]) -> Iterator[Group]:
+    """The arrivals that are new, then as many of the others as can be loaded for at once.
+
+    Those that touch the same stored conversation stay together. The rest are looked up again afterwards,
+    since stitching changes the links.
+    """
     holders = ledger.holders(db, {link for each in arrivals for link in each.sought})
     if new := [each for each in arrivals if holders.keys().isdisjoint(each.sought)]:
         yield new, []
@@ -47,19 +54,23 @@ def _groups(db: Database, arrivals: Sequence[Arrival]) -> Iterator[Group]:
                 for arrival in claims.pop(key):
                     pending += wanted[arrival] if arrival not in members else ()
                     members[arrival] = None
-        if stored and (chars >= STORED_CHARS_AT_ONCE or not claims):
-            yield list(members), stored
-            members, stored, chars = {}, [], 0
+        if chars >= STORED_CHARS_AT_ONCE:
+            break
+    if members:
+        yield list(members), stored
 
 
 def _take_group(db: Database, arrivals: list[Arrival], keys: list[int], record: Recorder) -> bool:
-    """False if conversations were deleted meanwhile, so that it has to be worked out again."""
+    """False if it has to be worked out again: it touches more conversations, or some were deleted meanwhile."""
     deletions = ledger.deletions(db)
     stored = load_stored(db, keys) if keys else []
     conversations: list[Piece] = []
     if stored or deletions:
         held = [span for each in stored for span in each.records]
         conversations = conversations_in(held + [span for each in arrivals for span in each.spans()])
+    if stored and (further := _further_links(db, conversations, arrivals, stored)):
+        arrivals[0].sought += further
+        return False
     deleted = _deleted(db, conversations, stored) if deletions else {}
     if stored or deleted:
         restitching = Restitching.of([each for each in conversations if each not in deleted], stored)
@@ -71,6 +82,19 @@ def _take_group(db: Database, arrivals: list[Arrival], keys: list[int], record: 
         ledger.bury(db, {mark for marks in deleted.values() for mark in marks})
         record(restitching.write(db), len(deleted))
     return True
+
+
+def _further_links(
+    db: Database, conversations: Sequence[Piece], arrivals: Sequence[Arrival], stored: Sequence[Stored]
+) -> list[int]:
+    """Halves that are joined can have links that neither had. These are those that lead to other conversations."""
+    gained = {link for each in conversations for link in links.gained_links(each)}
+    gained -= {link for each in arrivals for link in each.sought}
+    gained -= {links.counterpart(link) for each in stored for link in each.row.links}
+    if not gained:
+        return []
+    loaded = {each.row.trajectory for each in stored}
+    return [link for link, keys in ledger.holders(db, gained).items() if not loaded.issuperset(keys)]
 
 
 def _deleted(db: Database, conversations: Sequence[Piece], stored: Sequence[Stored]) -> dict[Piece, set[int]]:

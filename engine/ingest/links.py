@@ -2,10 +2,11 @@
 
 from engine.ingest.stitching.by_history import TELLING_MESSAGES
 from engine.ingest.stitching.by_session import is_counter
-from engine.ingest.stitching.marks import history_marks, mark
+from engine.ingest.stitching.marks import history_mark, history_marks, mark
 from engine.ingest.stitching.pieces import Piece, history_after
 
 UUID_CHARS = 32
+PAIR = mark("pair")  # sets the mark of two messages anywhere apart from that of a beginning
 
 
 def shared_links(conversation: Piece) -> list[int]:
@@ -19,13 +20,24 @@ def shared_links(conversation: Piece) -> list[int]:
     return list(map(mark, names - {""}))
 
 
-def offered_links(conversation: Piece) -> list[int]:
-    """A history is offered by the conversation that ends in it, and asked for by one that was sent it."""
-    return conversation.tails + [need ^ 1 for need in conversation.needs]
-
-
 def sought_links(conversation: Piece) -> list[int]:
-    return conversation.needs + [tail ^ 1 for tail in conversation.tails]
+    """A history is offered by the conversation that ends in it, and asked for by one that was sent it."""
+    return conversation.needs + list(map(counterpart, conversation.tails))
+
+
+def offered_links(conversation: Piece) -> list[int]:
+    return conversation.tails + list(map(counterpart, conversation.needs))
+
+
+def counterpart(link: int) -> int:
+    """What asks for a history that this offers, and the other way round."""
+    return link ^ 1
+
+
+def gained_links(conversation: Piece) -> list[int]:
+    """Those that only whole spans have, so that neither half of one may have been looked up by them."""
+    counter = [mark(f"session {conversation.session}")] if is_counter(conversation.session) else []
+    return counter + sought_links(conversation)
 
 
 def identity_marks(conversation: Piece) -> list[int]:
@@ -38,7 +50,7 @@ def identity_marks(conversation: Piece) -> list[int]:
 
 
 def content_marks(conversation: Piece, *, deleted: bool) -> list[int]:
-    """A deleted conversation and an arrival share one if either is the other's beginning, under one id."""
+    """A deleted conversation and an arrival share one if either begins the other, or is a trimmed snapshot of it."""
     if not (ends := conversation.ends()):
         return []
     history = history_after(ends[1])
@@ -46,7 +58,16 @@ def content_marks(conversation: Piece, *, deleted: bool) -> list[int]:
     session = mark(conversation.session)
     beginnings = [session ^ each for each in history_marks(history, range(shortest, len(history) + 1))]
     whole = beginnings[-1:]
-    return whole + [~each for each in beginnings] if deleted else beginnings + [~each for each in whole]
+    marks = whole + [~each for each in beginnings] if deleted else beginnings + [~each for each in whole]
+    if ends[1].kind != "transcript" or not conversation.session or is_counter(conversation.session):
+        return marks
+    pairs = [session ^ history_mark(history[at : at + 2]) ^ PAIR for at in range(len(history) - 1)]
+    if not deleted:
+        return marks + pairs[:-1]
+    snapshots = filter(
+        None, (history_after(each) for each in conversation.records if each.kind == "transcript")
+    )
+    return marks + pairs[-1:] + list({session ^ history_mark(each) for each in snapshots} - set(beginnings))
 
 
 def _trace_names(conversation: Piece) -> set[str]:

@@ -87,6 +87,11 @@ def same_message(one: Message, other: Message) -> bool:
     )
 
 
+def outline(message: Message) -> tuple[str, ...]:
+    """Equal for messages that may be the same, so that they can be looked up."""
+    return message.role, message.text.strip(), *(call.name for call in message.calls)
+
+
 def spoken(messages: Sequence[Message]) -> list[Message]:
     """Without system prompts, which an agent may change from call to call."""
     return [message for message in messages if message.role != "system"]

@@ -2,13 +2,14 @@
 
 import io
 import json
+from itertools import permutations
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine import workers
-from engine.ingest import importer, sections
+from engine.ingest import importer, intake, sections
 from engine.ingest.forget import forget
 from engine.ingest.undo import undo_import
 from engine.jobs import CancelledError, Progress
@@ -17,12 +18,14 @@ from store import imports, trajectories
 from store.errors import TracesiftError
 from tests.ingest.exports import (
     SDK,
+    at,
     calls,
     chat,
     exported,
     lines,
     llm_run,
     load,
+    messages,
     model_call,
     read,
     recording,
@@ -224,3 +227,58 @@ def test_a_feed_is_one_import_a_day(db):
     assert [(entry.source, entry.added, entry.state) for entry in imports.history(db)] == [
         ("feed", 2, "finished")
     ]
+
+
+HALVES = [
+    llm_run("m1", 0, ["u:one"], "a:1", trace="m1") | {"outputs": None, "end_time": None},
+    {"patch": [{"id": "m1", "end_time": at(1), "outputs": {"choices": [{"message": messages("a:1")[0]}]}}]},
+    llm_run("m2", 5, ["u:one", "a:1", "u:two"], "a:2", trace="m2"),
+]
+
+
+@pytest.mark.parametrize("order", list(permutations(range(3))), ids=str)
+def test_halves_that_are_joined_find_the_call_that_continues_them(db, order):
+    for place in order:
+        load(db, [HALVES[place]])
+    assert list(map(texts, stored(db))) == [["one", "1", "two", "2"]]
+
+
+def test_halves_are_continued_by_an_arrival_that_is_stored_after_them(db, monkeypatch):
+    monkeypatch.setattr(intake, "STORED_CHARS_AT_ONCE", 1)
+    load(db, [HALVES[0], run("m2", "chain", 4, trace="m2")])
+    load(db, [HALVES[1], HALVES[2] | {"id": "m3", "parent_run_id": "m2"}])
+    assert list(map(texts, stored(db))) == [["one", "1", "two", "2"]]
+
+
+STORY = [f"{'ua'[n % 2]}:message {n}" for n in range(12)]
+SNAPSHOTS = [
+    chat(SESSION, "s:Main", *STORY[:4]),
+    chat(SESSION, "s:Main", *STORY[:6]),
+    chat(SESSION, "s:Main", *STORY[4:8]),
+    chat(SESSION, "s:Main", "u:In short", *STORY[6:10]),
+    chat(SESSION, "s:Main", "u:In short", *STORY[8:]),
+]
+
+
+@settings(max_examples=12)
+@given(files=rearranged(SNAPSHOTS))
+def test_trimmed_snapshots_join_in_any_order(db, files):
+    for table in ("trajectories", "turns", "ledger"):
+        db.execute(f"DELETE FROM {table}")
+    for file in files:
+        load(db, file)
+    story = [text[2:] for text in STORY]
+    assert {t.id: texts(t) for t in stored(db)} == {SESSION: ["Main", *story[:8], "In short", *story[8:]]}
+
+
+def test_undoing_a_trimmed_snapshot_puts_the_conversation_back(db):
+    load(db, SNAPSHOTS[:2])
+    before = exported(db)
+    undo_import(db, load(db, SNAPSHOTS[2:]).id)
+    assert exported(db) == before
+
+
+def test_trimmed_snapshots_of_a_forgotten_conversation_are_left_out(db):
+    load(db, SNAPSHOTS[:4])
+    forget(db, trajectories.keys(db))
+    assert [load(db, [snapshot]).forgotten for snapshot in SNAPSHOTS] == [1] * 5

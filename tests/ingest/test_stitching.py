@@ -154,3 +154,33 @@ def test_a_guardrail_between_turns_is_set_apart(session):
         "sure",
     ]
     assert [turn.text for turn in trajectory.turns if turn.agent] == ["Is it safe?", "more", "safe"]
+
+
+def test_a_snapshot_with_its_request_pinned_or_its_results_cleared_joins():
+    start = ["u:find it", calls(("c1", "look", {}))]
+    log = [
+        chat(SESSION, *start, result("c1", "a long result"), "a:found"),
+        chat(SESSION, *start, result("c1", "[cleared]"), "a:found", "u:thanks", "a:welcome"),
+        chat(SESSION, "s:So far: found.", start[0], "u:thanks", "a:welcome", "u:bye"),
+    ]
+    expected = ["find it", "", "a long result", "found", "thanks", "welcome", "So far: found.", "bye"]
+    assert said(log) == said(log[::-1]) == [expected]
+
+
+def test_windows_add_nothing_to_the_whole_conversation():
+    story = [f"{'ua'[n % 2]}:message {n}" for n in range(10)]
+    windows = [chat(SESSION, *story[start : start + 4]) for start in (6, 2, 4, 0)]
+    assert said(windows) == said([*windows, chat(SESSION, *story)]) == [[text[2:] for text in story]]
+
+
+@pytest.mark.parametrize(
+    ("name", "other"),
+    [
+        (SESSION, ["a:bye", "u:dogs"]),  # one short message in common
+        (SESSION, ["u:dogs", "a:meow", "u:thanks", "a:bye"]),  # another request, with the same ending
+        (SESSION, ["u:cats", "a:meow", "u:thanks", "a:welcome", "u:more"]),  # a regenerated reply
+        (7, ["u:thanks", "a:bye", "u:more"]),
+    ],
+)
+def test_snapshots_whose_overlap_tells_nothing_stay_apart(name, other):
+    assert len(said([chat(name, "u:cats", "a:meow", "u:thanks", "a:bye"), chat(name, *other)])) == 2

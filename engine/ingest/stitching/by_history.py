@@ -95,9 +95,13 @@ def _is_trimmed(kept: list[Message], history: list[Message]) -> bool:
         if not same_message(mine, theirs) or mine.call_id != theirs.call_id:
             break
         shared.append(mine)
-    is_telling = (
+    return is_telling(shared) and len(shared) >= max(2, len(kept) - 1)
+
+
+def is_telling(shared: Sequence[Message]) -> bool:
+    """Whether two conversations would hardly have those messages in common by chance."""
+    return (
         len(shared) >= TELLING_MESSAGES
         or any(message.call_id or message.calls for message in shared)
         or sum(len(message.text) for message in shared) >= TELLING_CHARS
     )
-    return is_telling and len(shared) >= max(2, len(kept) - 1)

@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from engine.ingest.spans import Message, Span, same_message, spoken, system_prompt
 from engine.ingest.stitching.pieces import Piece, history_after
+from engine.ingest.stitching.snapshots import joined_by_overlap
 from engine.ingest.stitching.versions import NO_TIME, chronology
 
 LONGEST_PAUSE = timedelta(minutes=30)
@@ -23,6 +24,10 @@ def joined_by_session(pieces: Sequence[Piece]) -> list[Piece]:
     if len(pieces) == 1:
         return list(pieces)
     transcripts = _joined_transcripts([piece for piece in pieces if piece.spans[0].kind == "transcript"])
+    if len(transcripts) > 1 and not is_counter(transcripts[0].session):
+        rows = {piece for piece in transcripts if piece.spans[0].places}
+        whole = joined_by_overlap([piece for piece in transcripts if piece not in rows])
+        transcripts = whole + [piece for piece in transcripts if piece in rows]
     traces = [piece for piece in pieces if piece.spans[0].kind != "transcript"]
     if traces and is_counter(traces[0].session):
         traces = _joined_traces(traces)

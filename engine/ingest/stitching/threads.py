@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from engine.ingest.spans import Message, Span, same_message, spoken
+from engine.ingest.spans import Message, Span, outline, same_message, spoken
 
 RECENT_THREADS = 64
 ALIKE_CHARS = 40
@@ -70,7 +70,7 @@ class Thread:
     def _latest_known_reply(self, sent: list[Message]) -> tuple[int, int] | None:
         for at in reversed(range(len(sent))):
             if sent[at].role == "ai" and (sent[at].text or sent[at].calls):
-                for place in reversed(self._index().get(_outline(sent[at]), ())):
+                for place in reversed(self._index().get(outline(sent[at]), ())):
                     if _is_resent(sent[at], self.messages[place]):
                         return at, place
         return None
@@ -81,11 +81,11 @@ class Thread:
         return [m for m in unknown if not any(_is_part_of(m, known) for known in self.messages)]
 
     def _knows(self, message: Message) -> bool:
-        return _outline(message) in self._index()
+        return outline(message) in self._index()
 
     def _index(self) -> dict[tuple[str, ...], list[int]]:
         for place in range(self._indexed, len(self.messages)):
-            self._places.setdefault(_outline(self.messages[place]), []).append(place)
+            self._places.setdefault(outline(self.messages[place]), []).append(place)
         self._indexed = len(self.messages)
         return self._places
 
@@ -123,10 +123,6 @@ def _is_double(call: Span, last: Span) -> bool:
         return False
     mine, theirs = [*call.inputs, *call.outputs], [*last.inputs, *last.outputs]
     return len(mine) == len(theirs) and all(map(_is_resent, mine, theirs))
-
-
-def _outline(message: Message) -> tuple[str, ...]:
-    return message.role, message.text.strip(), *(call.name for call in message.calls)
 
 
 def _is_resent(message: Message, known: Message) -> bool:
