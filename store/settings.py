@@ -22,7 +22,9 @@ class Settings(BaseModel):
     claude_base_url: str = Field("", description="Where Claude requests go, if not to Anthropic's API.")
     systemone_base_url: str = Field("", description="Where System One requests go, if not to its own API.")
     spend_cap_usd: float = Field(5.0, ge=0, description="The most that one run, search or fix may cost.")
-    token_cap: int = Field(5_000_000, ge=0, description="The same cap, for a model with no known price.")
+    token_cap: int = Field(
+        5_000_000, ge=0, le=10**12, description="The same cap, for a model with no known price."
+    )
     concurrency: int = Field(48, ge=1, le=256, description="Hosted requests in flight at once.")
     repository: str = Field("", description="The agent's git repository: a path or URL.")
     repository_branch: str = Field("", description="The branch to read, if not the default one.")

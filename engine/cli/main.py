@@ -23,7 +23,7 @@ def all_commands() -> click.Group:
 def main() -> None:
     gc.set_threshold(200_000)  # imports and runs make millions of objects and few cycles
     arguments = sys.argv[1:]
-    if not arguments or arguments[0].partition("=")[0] in ("--host", "--port", "--project"):
+    if not arguments or arguments[0].partition("=")[0] in ("--host", "--port", "--project", "--json"):
         arguments.insert(0, "app")
     try:
         sys.exit(all_commands().main(arguments, prog_name="tracesift", standalone_mode=False))

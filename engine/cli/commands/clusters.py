@@ -4,6 +4,7 @@ import click
 
 from engine.cli.group import cli, judge_option, project_command
 from engine.cli.terminal import Terminal
+from store.errors import NotFoundError
 from store.vocabulary import JudgeName
 
 
@@ -25,7 +26,8 @@ def list_clusters(terminal: Terminal, afresh: bool, judge: JudgeName | None) -> 
     db = terminal.open()
     with terminal.progress() as progress:
         update_clusters(db, progress, judge, afresh=afresh)
-    ranked, ids = ranked_clusters(db), conversation_ids(db)
+    with db.snapshot():
+        ranked, ids = ranked_clusters(db), conversation_ids(db)
     rows = [
         row.cluster.model_dump() | row.model_dump(exclude={"cluster"}) | {"traces": ids[row.cluster.id]}
         for top in ranked
@@ -44,10 +46,13 @@ def flow(terminal: Terminal, cluster: int | None) -> None:
     """List the moves from tool to tool, with how many of the conversations that make each one fail."""
     from engine.clusters.flow import tool_flow
     from engine.clusters.update import update_clusters
+    from store import clusters as stored
 
     db = terminal.open()
     with terminal.progress() as progress:
         update_clusters(db, progress)
+    if cluster is not None and cluster not in [known.id for known in stored.list_clusters(db)]:
+        raise NotFoundError(f"There is no cluster {cluster}.")
     rows = [
         {
             "step": m.target[0],

@@ -1,9 +1,9 @@
 """`tracesift pull` and `tracesift watch`."""
 
+from contextlib import suppress
 from dataclasses import asdict
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -11,9 +11,7 @@ from engine.cli.filter_options import time_or_age
 from engine.cli.group import cli, judge_option, project_command
 from engine.cli.terminal import Terminal
 from store.errors import TracesiftError
-
-if TYPE_CHECKING:
-    from store.vocabulary import JudgeName
+from store.vocabulary import JudgeName
 
 UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 LONGEST_INTERVAL = 31 * UNIT_SECONDS["d"]
@@ -21,10 +19,10 @@ LONGEST_INTERVAL = 31 * UNIT_SECONDS["d"]
 
 def _interval(text: str) -> float:
     unit = UNIT_SECONDS.get(text[-1:])
-    seconds = float(text[:-1]) * unit if unit else float(text)
-    if not 0 < seconds <= LONGEST_INTERVAL:
-        raise ValueError(f"{text!r} is not a time such as 30s, 5m or 1h, of at most 31 days.")
-    return seconds
+    with suppress(ValueError):
+        if 0 < (seconds := float(text[:-1]) * unit if unit else float(text)) <= LONGEST_INTERVAL:
+            return seconds
+    raise ValueError(f"{text!r} is not a time such as 30s, 5m or 1h, of at most 31 days.")
 
 
 @cli.group()
@@ -66,7 +64,7 @@ def watch(
     every: float,
     once: bool,
     batch: bool,
-    judge: "JudgeName | None",
+    judge: JudgeName | None,
 ) -> None:
     """Keep importing what is new, run, and post new or reopened issues to the project's webhook.
 

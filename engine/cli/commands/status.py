@@ -21,7 +21,11 @@ def status(terminal: Terminal) -> None:
         "untriaged": [row.issue.id for row in now.untriaged],
         "next_step": now.next_step,
     }
-    terminal.show(row, "\n".join(f"{name.replace('_', ' ')}: {value}" for name, value in row.items()))
+    terminal.show(row, "\n".join(f"{name.replace('_', ' ')}: {_text(value)}" for name, value in row.items()))
+
+
+def _text(value: object) -> str:
+    return ", ".join(f"#{issue}" for issue in value) or "none" if isinstance(value, list) else str(value)
 
 
 @cli.command()
