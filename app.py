@@ -32,7 +32,8 @@ def main(project: str | None = None) -> None:
         show_sidebar(page.url_path)
     with errors_shown():
         db = current_db()
-        page.run()
+        with errors_shown():
+            page.run()
         with sidebar:
             show_running_jobs(db)
 

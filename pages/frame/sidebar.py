@@ -10,7 +10,7 @@ from engine.projects import DEFAULT_PROJECT, delete_project, open_project, proje
 from engine.transcript import shorten
 from pages.frame.errors import errors_shown
 from pages.frame.screens import SCREENS
-from pages.widgets.jobs import is_running, show_progress
+from pages.widgets.jobs import is_running, redraw_for_ended_job, show_progress
 from pages.widgets.links import go, page_url
 from pages.widgets.session import current_project, forget_drafts
 from pages.widgets.text import icon, literal
@@ -41,7 +41,7 @@ def show_running_jobs(db: Database) -> None:
 def _poll_jobs(db: Database, names: set[str]) -> None:
     jobs = running_jobs(db)
     if names - jobs.keys():
-        st.rerun()  # whichever page is open may have something new to show
+        redraw_for_ended_job()  # whichever page is open may have something new to show
     for name, job in jobs.items():
         with st.container(border=True, gap="xxsmall", key=f"sidebar-job-{name}"):
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
@@ -87,8 +87,6 @@ def _project_switcher(current_path: str) -> None:
 def _delete_form(project: str) -> None:
     st.markdown(f"This deletes every conversation, issue and dataset in **{literal(project)}** for good.")
     if st.button("Delete for good", icon=":material/delete:", width="stretch"):
-        if running_jobs(open_project(project)):
-            raise TracesiftError("Work is still running in this project. Stop it first.")
         delete_project(project)
         forget_drafts()
         go(page_url(project=first_project()))

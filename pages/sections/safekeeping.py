@@ -10,6 +10,7 @@ import streamlit as st
 from engine.jobs import start_job
 from engine.projects import home
 from engine.safekeeping.backups import backup_name, restore_backup, save_backup, write_backup
+from pages.widgets.dialog import dialog
 from pages.widgets.filters import filter_bar
 from pages.widgets.jobs import is_running, show_job
 from pages.widgets.links import page_url, show_link
@@ -123,7 +124,7 @@ def _deletion(db: Database) -> None:
     delete_button(db, keys, key="delete-chosen")
 
 
-@st.dialog("Delete for good?")
+@dialog("Delete for good?")
 def _confirm_deletion(db: Database, keys: Sequence[int]) -> None:
     show_text(
         f"This removes {counted(len(keys), 'conversation')}, with their evidence, examples and model calls. "

@@ -14,6 +14,7 @@ from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from engine.jobs import Job, Progress, find_job, forget_job
 from pages.widgets.badges import badge
@@ -31,6 +32,17 @@ def begin_drawing() -> None:
     Otherwise a page could show it both running and ended, or ended beside figures that were read before.
     """
     st.session_state["drawing-began"] = time.monotonic()
+    st.session_state["redraw-held"] = False
+
+
+def hold_redraw() -> None:
+    """Until the person does something that draws the page again, a job's end does not."""
+    st.session_state["redraw-held"] = True
+
+
+def redraw_for_ended_job() -> None:
+    if not st.session_state["redraw-held"]:
+        st.rerun()
 
 
 def is_running(db: Database, name: str) -> bool:
@@ -78,8 +90,9 @@ def show_progress(progress: Progress) -> None:
 
 
 def _show_running(job: Job[Any], name: str, while_running: Callable[[Progress], None] | None) -> None:
-    if not job.running:
-        st.rerun()
+    # Not in the middle of a page, which would lose a click on a button below: the sidebar does it at the end.
+    if not job.running and _is_polling():
+        redraw_for_ended_job()
     progress = job.progress
     with st.container(border=True, key=f"running-{name}"):
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -96,6 +109,11 @@ def _show_running(job: Job[Any], name: str, while_running: Callable[[Progress], 
         _show_notes(progress)
     if while_running:
         while_running(progress)
+
+
+def _is_polling() -> bool:
+    context = get_script_run_ctx()
+    return bool(context and context.fragment_ids_this_run)
 
 
 def _show_notes(progress: Progress) -> None:

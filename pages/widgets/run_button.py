@@ -5,6 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from engine.jobs import Progress, start_job
+from pages.widgets.dialog import dialog
 from pages.widgets.jobs import is_running
 from pages.widgets.text import literal
 from store import settings, trajectories
@@ -42,7 +43,7 @@ def run_button(
         _confirm(db, judge, filters)
 
 
-@st.dialog("Run with a hosted judge")
+@dialog("Run with a hosted judge")
 def _confirm(db: Database, judge: JudgeName, filters: Filters | None) -> None:
     from engine.runs.hosted import estimate_run
 

@@ -18,7 +18,7 @@ def settle_project(fallback: str) -> None:
 
 def forget_drafts() -> None:
     """Selections and drafts belong to the project that they were made in."""
-    for name in st.session_state.keys() - {"project", "drawing-began"}:
+    for name in st.session_state.keys() - {"project"}:
         del st.session_state[name]
 
 

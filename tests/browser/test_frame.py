@@ -47,6 +47,18 @@ def test_work_goes_on_across_pages_and_reloads_and_can_be_cancelled(db, app):
     expect(app.go("Home").main).to_contain_text("Stopped")
 
 
+def test_a_dialog_stays_open_when_a_job_ends(db, app):
+    stored(db, conversation("one", user("Hello")))
+    with db.exclusive("run"):
+        app.open().click("Run analysis").go("Traces")
+        app.page.get_by_label("Select row").click()
+        app.click("Delete…")
+    app.wait_for_jobs()
+    expect(app.page.get_by_role("dialog")).to_contain_text("This removes 1 conversation")
+    app.click("Delete 1 conversation")
+    expect(app.main).to_contain_text("No conversations yet")
+
+
 def test_errors_are_shown_without_a_traceback(db, app):
     stored(db, conversation("one", user("Hello")))
     app.open("/traces?id=two")
