@@ -27,7 +27,7 @@ from store.records.filters import Filters
 from store.records.issue import Issue
 
 JOB = "clusters"
-VIEWS = ("Map", "Treemap", "Tool flow")
+VIEWS = {"map": "Map", "treemap": "Treemap", "flow": "Tool flow"}
 MAP_POINTS = 2_500
 CHART_HEIGHT = 500
 
@@ -86,24 +86,30 @@ def _show_view(
     chosen: ClusterHealth | None,
 ) -> list[int]:
     """Returns the conversations that are selected on the map."""
-    view, colouring = choice_param("view", VIEWS), choice_param("colour", figures.COLOURINGS)
+    view, colouring = choice_param("view", list(VIEWS)), choice_param("colour", list(figures.COLOURINGS))
     with st.container(horizontal=True, horizontal_alignment="distribute"):
         st.segmented_control(
-            "View", VIEWS, required=True, label_visibility="collapsed", **bound("view", view)
+            "View",
+            VIEWS,
+            required=True,
+            format_func=VIEWS.__getitem__,
+            label_visibility="collapsed",
+            **bound("view", view),
         )
-        if view != "Tool flow":
+        if view != "flow":
             st.segmented_control(
                 "Colour by",
                 figures.COLOURINGS,
                 required=True,
+                format_func=figures.COLOURINGS.__getitem__,
                 label_visibility="collapsed",
                 **bound("colour", colouring),
             )
     cluster = chosen.cluster.id if chosen else None
     with st.container(border=True):
-        if view == "Map":
+        if view == "map":
             return _show_map(db, health, issues, cluster, colouring)
-        if view == "Treemap":
+        if view == "treemap":
             _show_treemap(health, issues, cluster, colouring)
         else:
             _show_flow(db, cluster)
@@ -118,10 +124,10 @@ def _show_map(
     colouring: figures.Colouring,
 ) -> list[int]:
     points = cluster_figures.points(db, list(issues), cluster, MAP_POINTS)
+    # The clusters may have been formed again since `health` was read.
+    known = [point for point in points if point.cluster in health and point.subcluster in health]
     event = show_chart(
-        figures.cluster_map(
-            [p for p in points if p.subcluster in health], health, issues, colouring, bool(cluster)
-        ),
+        figures.cluster_map(known, health, issues, colouring, bool(cluster)),
         key=f"cluster-map-{cluster}-{colouring}",
         alt="A map of conversations, on which like requests lie together",
         height=CHART_HEIGHT,
@@ -149,7 +155,7 @@ def _show_treemap(
     st.caption("Click a cluster to list its conversations.")
     for point in event.selection.points:
         if str(point.get("id")).isdecimal() and int(point["id"]) != cluster:
-            go(page_url("clusters", view="Treemap", colour=colouring, cluster=point["id"]))
+            go(page_url("clusters", view="treemap", colour=colouring, cluster=point["id"]))
 
 
 def _show_flow(db: Database, cluster: int | None) -> None:

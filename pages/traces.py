@@ -18,7 +18,14 @@ from store import trajectories
 from store.database import Database
 from store.records.filters import Filters
 
-ORDERS: list[trajectories.Order] = sorted(trajectories.ORDERS, key=lambda order: order != "newest")
+ORDERS: dict[str, trajectories.Order] = {
+    "newest": "newest",
+    "oldest": "oldest",
+    "longest": "longest",
+    "slowest": "slowest",
+    "errors": "most errors",
+    "feedback": "worst feedback",
+}
 
 
 def show() -> None:
@@ -42,9 +49,9 @@ def _show_list(db: Database) -> None:
         empty_state("No conversations match", "Remove a filter to see more.", icon="filter_list_off")
         return
     toolbar = st.container(horizontal=True, vertical_alignment="center")
-    order = choice_param("sort", ORDERS)
+    sort = choice_param("sort", list(ORDERS))
     ticked = trace_table(
-        db, filters, key="traces", order=order, total=total, url=lambda key: here_url(trace=key)
+        db, filters, key="traces", order=ORDERS[sort], total=total, url=lambda key: here_url(trace=key)
     )
     with toolbar:
         everything = counted(total, "conversation")
@@ -65,10 +72,10 @@ def _show_list(db: Database) -> None:
         st.selectbox(
             "Sort",
             ORDERS,
-            format_func=lambda name: f"{name.capitalize()} first",
+            format_func=lambda name: f"{ORDERS[name].capitalize()} first",
             label_visibility="collapsed",
             width=190,
-            **bound("sort", order),
+            **bound("sort", sort),
         )
 
 

@@ -10,15 +10,14 @@ from store.records.cluster import ClusterHealth, Point
 
 def health(db: Database, issues: Sequence[int]) -> list[ClusterHealth]:
     """Every cluster that has members, of both levels."""
-    rows = db.dicts(
-        f"""SELECT id, count(*) AS size, count(*) FILTER (failing) AS failing,
+    sql = f"""SELECT id, count(*) AS size, count(*) FILTER (failing) AS failing,
             count(*) FILTER (error_count > 0) AS with_errors, count(issue) AS with_issues, count(rating) AS rated,
             count(*) FILTER (rating < {NEGATIVE_BELOW}) AS negative, mode(issue) AS top_issue
         FROM (SELECT unnest([cluster, subcluster]) AS id, failing, error_count, issue, rating FROM {_outcomes(issues)})
         GROUP BY id ORDER BY size DESC, id"""
-    )
-    clusters = {cluster.id: cluster for cluster in list_clusters(db)}
-    return [ClusterHealth(cluster=clusters[row["id"]], **row) for row in rows if row["id"] in clusters]
+    with db.snapshot():
+        rows, clusters = db.dicts(sql), {cluster.id: cluster for cluster in list_clusters(db)}
+    return [ClusterHealth(cluster=clusters[row["id"]], **row) for row in rows]
 
 
 def points(db: Database, issues: Sequence[int], cluster: int | None, limit: int) -> list[Point]:

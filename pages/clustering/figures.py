@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from statistics import median
-from typing import Any, Literal, get_args
+from typing import Any, Literal
 
 from plotly.colors import sample_colorscale
 
@@ -15,10 +15,15 @@ from store.filters import NEGATIVE_BELOW
 from store.records.cluster import ClusterHealth, Point
 from store.records.issue import Issue
 
-Colouring = Literal["Cluster", "Failure rate", "Feedback", "Issue"]
+Colouring = Literal["cluster", "failure", "feedback", "issue"]
 Figure = dict[str, Any]
 
-COLOURINGS: tuple[Colouring, ...] = get_args(Colouring)
+COLOURINGS: dict[Colouring, str] = {
+    "cluster": "Cluster",
+    "failure": "Failure rate",
+    "feedback": "Feedback",
+    "issue": "Issue",
+}
 FAINT = charts.translucent(charts.GRAY, 0.3)
 PALETTE = [colour for colour in charts.CATEGORICAL if colour != charts.GRAY]
 TOOLBAR = {"bgcolor": charts.CLEAR, "color": charts.GRAY, "activecolor": charts.ACCENT, "remove": ["toImage"]}
@@ -36,13 +41,13 @@ def cluster_map(
     areas: dict[int, list[Point]] = defaultdict(list)
     for point in points:
         areas[point.subcluster if zoomed else point.cluster].append(point)
-    if colouring == "Cluster":
+    if colouring == "cluster":
         traces = [_dots(areas[area], health, "", _colour(index)) for index, area in enumerate(sorted(areas))]
-    elif colouring == "Failure rate":
+    elif colouring == "failure":
         rates = [_failure_rate(health[point.subcluster]) for point in points]
-        traces = [_dots(points, health, "", rates, **_scale("Failing", max(rates)))]
+        traces = [_dots(points, health, "", rates, **_scale("Failing", max(rates, default=0)))]
     else:
-        groups = _by_feedback(points) if colouring == "Feedback" else _by_issue(points, issues)
+        groups = _by_feedback(points) if colouring == "feedback" else _by_issue(points, issues)
         traces = [_dots(group, health, name, colour) for name, colour, group in groups if group]
     labels = [
         {
@@ -61,14 +66,14 @@ def cluster_map(
 def treemap(rows: Sequence[ClusterHealth], issues: Mapping[int, Issue], colouring: Colouring) -> Figure:
     marker: dict[str, Any]
     legend: list[Figure] = []
-    if colouring == "Cluster":
+    if colouring == "cluster":
         tops = sorted(row.cluster.id for row in rows if row.cluster.parent is None)
         marker = {"colors": [_colour(tops.index(row.cluster.parent or row.cluster.id)) for row in rows]}
     else:
         title, rates = {
-            "Failure rate": ("Failing", [_failure_rate(row) for row in rows]),
-            "Feedback": ("Rated bad", [row.negative / max(row.rated, 1) for row in rows]),
-            "Issue": ("In an issue", [row.with_issues / row.size for row in rows]),
+            "failure": ("Failing", [_failure_rate(row) for row in rows]),
+            "feedback": ("Rated bad", [row.negative / max(row.rated, 1) for row in rows]),
+            "issue": ("In an issue", [row.with_issues / row.size for row in rows]),
         }[colouring]
         scale = _scale(title, max(rates))
         marker = {"colors": sample_colorscale(charts.GOOD_TO_BAD, [rate / scale["cmax"] for rate in rates])}

@@ -20,7 +20,7 @@ from store.database import Database
 from store.errors import TracesiftError
 from store.pulls import WatchPlan
 
-TABS = ("OpenTelemetry", "LangSmith", "Watch")
+TABS = {"otlp": "OpenTelemetry", "langsmith": "LangSmith", "watch": "Watch"}
 PULL_JOB = "pull"
 WATCH_JOB = "watch"
 INTERVALS = {60.0: "Minute", 300.0: "5 minutes", 900.0: "15 minutes", 3600.0: "Hour", 86400.0: "Day"}
@@ -28,7 +28,11 @@ ROUNDS_SHOWN = 5
 
 
 def live_sources(db: Database) -> None:
-    otlp, langsmith, watch = st.tabs(TABS, **bound("live", choice_param("live", TABS)))
+    names = {label: name for name, label in TABS.items()}
+    shown = TABS[choice_param("live", list(TABS))]
+    otlp, langsmith, watch = st.tabs(
+        list(names), **bound("live", shown, lambda label: {"live": names[label]})
+    )
     with otlp:
         _otlp(db)
     with langsmith:
@@ -115,8 +119,9 @@ def _watch(db: Database, langsmith_project: str, credentials: Credentials) -> No
             f"Each round sends new traces to the hosted judge, and may cost up to \\${chosen.spend_cap_usd:g}."
         )
     if st.button("Start watching", icon=":material/visibility:"):
+        path = Path(os.path.expanduser(folder)).resolve()  # noqa: PTH111 - keeps an unknown ~name
         plan = WatchPlan(
-            folders=[str(Path(folder).resolve())] if folder else [],
+            folders=[str(path)] if folder else [],
             langsmith_project=langsmith_project if pull else "",
             every_seconds=every,
             batch=batch,

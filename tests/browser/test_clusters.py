@@ -43,14 +43,15 @@ def test_the_lasso_the_treemap_and_the_flow_chart(db, app, town):
     app.page.mouse.up()
     expect(app.main).to_contain_text("All 90 conversations")
 
-    for colouring in ("Failure rate", "Feedback", "Issue"):
+    for colouring in ("failure", "feedback", "issue"):
         app.open(f"/clusters?colour={colouring}")
         expect(app.main.locator(".scatterlayer .point")).to_have_count(90)
 
-    app.open("/clusters?view=Treemap&colour=Failure+rate")
+    app.open("/clusters?view=treemap&colour=failure")
     app.main.locator(".treemap .slice").last.click()
     expect(app.main).to_contain_text("All clusters")
     assert int(app.query["cluster"]) in [cluster.id for cluster in clusters.list_clusters(db)]
 
-    app.open("/clusters?view=Tool+flow")
+    app.open("/clusters").click("Tool flow", role="radio").reload()
+    assert app.query["view"] == "flow"
     expect(app.main).to_contain_text("After identify, 100% of the 10 that go on to “call_office” fail")

@@ -92,8 +92,8 @@ def test_every_view_opens_by_its_url_and_shows_trace_text_as_text(db, app, tmp_p
     others = [
         f"evaluators?issue={found}",
         f"issues?id={found}&tab=examples",
-        "clusters?view=Treemap",
-        "clusters?view=Tool flow",
+        "clusters?view=treemap",
+        "clusters?view=flow",
         f"issues?id={found}&tab=compare",
         "runs?id=1",
         "import?id=1",

@@ -91,7 +91,7 @@ def test_pulling_and_watching_from_the_import_page(db, app, tmp_path):
         expect(app.main).to_contain_text("12 added, 0 updated, analysed", timeout=300_000)
         app.page.get_by_role("button", name="Stop").first.click()
         expect(app.main.get_by_role("button", name="Start watching")).to_be_visible()
-    assert issues.list_issues(db) and app.query["live"] == "Watch"
+    assert issues.list_issues(db) and app.query["live"] == "watch"
 
 
 def test_two_tabs_the_command_line_and_the_receiver_write_at_once(db, app, tracesift):
