@@ -42,7 +42,7 @@ class Context(NamedTuple):
     """What is known about a trajectory beside its turns and summary."""
 
     metadata: dict[str, Any]
-    trace_ids: list[str]
+    traces: int
     feedback: list[Feedback]
     evidence: dict[int, list[int]]  # turn keys by issue
 
@@ -69,7 +69,10 @@ def whole(db: Database, trajectory: int, position: int) -> Turn | None:
 
 def positions_of(db: Database, turn_keys: Mapping[int, Sequence[int]]) -> dict[int, list[int]]:
     """Where each trajectory's turns stand now, in the order of their keys. A turn that is gone is left out."""
-    rows = db.rows(f"SELECT trajectory, key, position FROM turns WHERE {among('trajectory', turn_keys)}")
+    wanted = {key for keys in turn_keys.values() for key in keys}
+    rows = db.rows(
+        f"SELECT trajectory, key, position FROM turns WHERE {among('trajectory', turn_keys)} AND {among('key', wanted)}"
+    )
     places = {(trajectory, key): position for trajectory, key, position in rows}
     return {
         trajectory: [places[trajectory, key] for key in keys if (trajectory, key) in places]
@@ -89,9 +92,9 @@ def keys_at(db: Database, trajectory: int, positions: Sequence[int]) -> list[int
 
 
 def context(db: Database, trajectory: int) -> Context:
-    metadata, trace_ids = db.rows("SELECT metadata, trace_ids FROM trajectories WHERE key = ?", [trajectory])[
-        0
-    ]
+    ((metadata, traces),) = db.rows(
+        "SELECT metadata, len(trace_ids) FROM trajectories WHERE key = ?", [trajectory]
+    )
     feedback = db.rows(
         "SELECT key, score, comment, source FROM feedback WHERE trajectory = ? ORDER BY ALL", [trajectory]
     )
@@ -99,7 +102,7 @@ def context(db: Database, trajectory: int) -> Context:
         "SELECT issue, turns FROM evidence WHERE trajectory = ? AND NOT removed ORDER BY issue", [trajectory]
     )
     return Context(
-        msgspec.json.decode(metadata), trace_ids, [Feedback(*row) for row in feedback], dict(evidence)
+        msgspec.json.decode(metadata), traces, [Feedback(*row) for row in feedback], dict(evidence)
     )
 
 
@@ -123,11 +126,11 @@ def find(db: Database, trajectory: int, text: str) -> list[int]:
 
 
 def enclosing_calls(db: Database, trajectory: int) -> dict[str, str]:
-    """For each call that a sub-agent made, the call that ran that sub-agent."""
+    """For each call by which a sub-agent ran another, the call that ran the first."""
     return dict(
         db.rows(
-            "SELECT call_id, parent_call_id FROM turns "
-            "WHERE trajectory = ? AND call_id IS NOT NULL AND parent_call_id IS NOT NULL",
+            "SELECT call_id, parent_call_id FROM turns WHERE trajectory = $1 AND parent_call_id IS NOT NULL "
+            "AND call_id IN (SELECT parent_call_id FROM turns WHERE trajectory = $1)",
             [trajectory],
         )
     )

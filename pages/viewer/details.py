@@ -40,7 +40,7 @@ def show_details(db: Database, summary: TrajectorySummary) -> None:
                 ("Tokens in", summary.input_tokens and compact(summary.input_tokens)),
                 ("Tokens out", summary.output_tokens and compact(summary.output_tokens)),
                 ("Tool calls", f"{summary.call_count:,}"),
-                ("Traces", len(context.trace_ids) or None),
+                ("Traces", context.traces or None),
                 ("Tools", _filter_links("tools", summary.tools)),
                 ("Models", _filter_links("models", summary.models)),
                 ("Tags", _filter_links("tags", summary.tags)),
