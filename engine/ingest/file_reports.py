@@ -51,7 +51,7 @@ class FileAccount:
                 lot, size = [], 0
         self._reject(len(reading.problems), [Rejection(None, problem) for problem in reading.problems])
         self.report.formats = sorted(self._vendors) + sorted(self._conventions - self._vendors - {""})
-        self.report.note = self._why_no_messages()
+        self.report.note = self._rows.note or self._why_no_messages()
         if lot:
             yield lot
 

@@ -2,6 +2,7 @@
 
 MEGABYTE = 1 << 20
 RECORD_BYTES = 128 * MEGABYTE  # a conversation of a million tokens is about 4 MB
+PRINTED_CHARS = MEGABYTE  # Python's parser takes a few hundred bytes for each
 NESTING = 1024  # orjson's own limit
 VALUE_NESTING = 100  # deeper arguments and metadata are kept as text
 ARCHIVE_NESTING = 3

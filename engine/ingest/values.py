@@ -1,9 +1,11 @@
 """Loosely typed JSON values as the types that a trajectory holds. A value of another type counts as absent."""
 
+import ast
 import hashlib
 import json
 import math
 import re
+import warnings
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import datetime, timedelta
@@ -40,6 +42,15 @@ def parse_json(source: str | bytes) -> Any:
         return orjson.loads(_SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False)))
     except RecursionError:
         raise limits.too_deep() from None
+
+
+def parse_printed(text: str) -> Any:
+    """The value that Python printed, or the text as it is."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return parse_json(json.dumps(ast.literal_eval(text), default=str))
+    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+        return text
 
 
 def decoded(value: Any) -> Any:
@@ -121,17 +132,32 @@ def moment(value: Any) -> datetime | None:
             if len(value) == NANOSECOND_DIGITS and value.isdecimal():  # twice in every span of OTLP
                 return EPOCH + MICROSECOND * int(value[:-3])
             if value[4:5] == "-" or not _NUMBER.fullmatch(value):
-                return as_utc(datetime.fromisoformat(value))
+                # Go and .NET write the year 1 where a time is not set.
+                return None if value < "0002" else as_utc(datetime.fromisoformat(value))
             value = int(value) if value.isdigit() else float(value)
         if isinstance(value, bool) or not isinstance(value, int | float) or value <= 0:
-            return None
+            return _other_moment(value) if value else None
         if value >= 1e17:
             return EPOCH + timedelta(microseconds=value // 1000)
         return EPOCH + timedelta(
             microseconds=value * (1 if value >= 1e14 else 1000 if value >= 1e11 else 10**6)
         )
     except (ValueError, OverflowError):
+        return _other_moment(value)
+
+
+def _other_moment(value: Any) -> datetime | None:
+    """As MongoDB, Firestore, BigQuery and HTTP write it."""
+    if isinstance(value, dict):
+        return moment(label(first(value, "$date", "_seconds", "seconds")))
+    if not isinstance(value, str):
         return None
+    with suppress(ValueError, OverflowError):
+        if value[4:5] == "-":
+            return as_utc(datetime.fromisoformat(value.removesuffix(" UTC")))
+        if value.endswith(" GMT"):
+            return datetime.strptime(value, "%a, %d %b %Y %H:%M:%S GMT")
+    return None
 
 
 def shallow(value: Any) -> Any:

@@ -4,6 +4,7 @@ import io
 import json
 from itertools import permutations
 
+import orjson
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -282,3 +283,27 @@ def test_trimmed_snapshots_of_a_forgotten_conversation_are_left_out(db):
     load(db, SNAPSHOTS[:4])
     forget(db, trajectories.keys(db))
     assert [load(db, [snapshot]).forgotten for snapshot in SNAPSHOTS] == [1] * 5
+
+
+NO_HISTORY = [
+    model_call(0, ["u:open?"], "a:till 5", SESSION),
+    model_call(9, ["u:thanks"], "a:welcome", SESSION),
+]
+
+
+@pytest.mark.parametrize("name", ["langsmith", "agents", "trimmed", "sub-agent", "no history"])
+def test_importing_a_projects_own_export_doubles_nothing(db, name):
+    load(db, EXPORTS.get(name, NO_HISTORY))
+    before = [(each.id, texts(each), each.feedback) for each in stored(db)]
+    load(db, orjson.dumps(exported(db)))
+    assert [(each.id, texts(each), each.feedback) for each in stored(db)] == before
+
+
+def test_a_transcript_adds_only_what_the_traces_lack(db):
+    load(db, NO_HISTORY, [chat(SESSION, "u:open?", "a:till 5", "u:thanks", "a:welcome", "u:open?")])
+    assert list(map(texts, stored(db))) == [["open?", "till 5", "thanks", "welcome", "open?"]]
+
+
+def test_a_transcript_of_other_calls_under_the_same_id_is_kept(db):
+    load(db, NO_HISTORY, [chat(SESSION, "u:open?", "u:thanks", "u:hello?")])
+    assert list(map(texts, stored(db))) == [["open?", "till 5", "thanks", "welcome", "hello?"]]

@@ -43,7 +43,9 @@ def read_feedback(value: Any) -> tuple[Feedback, ...]:
 def _feedback(entry: Json) -> Feedback:
     given = first(entry, "score", "avg", "value")
     score = number(given)
-    word = label(first(entry, "stringValue", "label")) or ("" if score is not None else as_text(given))
+    word = label(first(entry, "stringValue", "string_value", "label")) or (
+        "" if score is not None else as_text(given)
+    )
     if score is None:
         score = _VERDICTS.get(word.lower())
     comment = as_text(first(entry, "comment", "rationale", "explanation"))

@@ -117,7 +117,10 @@ def read_message(value: Any) -> list[Message]:
     if "role" not in value and _is_item(value):
         return _response_item(value)
     name = value.get("role") or value.get("type")
-    role = (ROLES.get(name) if isinstance(name, str) else None) or _role(value)
+    if not (role := ROLES.get(name) if isinstance(name, str) else None):
+        role = _role(value)
+        if value.get("from") == "function_call" and (written := _written_calls(value.get("value"))):
+            return [Message("ai", calls=written)]
     text = value.get("content")
     if role and isinstance(text, str) and value.keys() <= _PLAIN_KEYS:
         if role == "tool":
@@ -154,6 +157,11 @@ def _bare_message(value: Any) -> list[Message]:
 
 def _calls(value: Json) -> tuple[Any, ...]:
     return tuple([read_call(call) for call in listed(value.get("tool_calls")) if isinstance(call, dict)])
+
+
+def _written_calls(text: Any) -> tuple[Any, ...]:
+    """ShareGPT has a call, or a list of them, as JSON in the message's text."""
+    return _calls({"tool_calls": listed(text) or [mapping(text) or None]})
 
 
 def _tool_messages(value: Json) -> list[Message]:

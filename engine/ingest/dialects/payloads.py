@@ -62,7 +62,7 @@ def read_payloads(span: Span, given: Any, returned: Any, histories: Histories, c
         span.result = tool_result(returned, histories.produced)
         span.call = ToolCall(span.name, tool_arguments(given), call_id)
     else:
-        span.inputs, span.outputs = _asked(decoded(given)), _answered(decoded(returned))
+        span.inputs, span.outputs = asked(decoded(given)), answered(decoded(returned))
 
 
 def read_request(span: Span, request: Any, histories: Histories) -> None:
@@ -89,7 +89,8 @@ def read_request(span: Span, request: Any, histories: Histories) -> None:
     if isinstance(request, str):
         history = _prompt_messages(request)
     elif isinstance(request, list) and not _are_messages(request):
-        history = read_message({"role": "user", "content": request})
+        # Gemini lets a lone message leave its role out.
+        history = read_message({"role": "user", "content": mapping(request[0]).get("parts") or request})
     else:
         values = request if isinstance(request, list) else [request] if is_message(request) else []
         history = histories.messages(span.session or span.trace, values)
@@ -118,6 +119,8 @@ def read_response(span: Span, response: Any, parse: Parser = read_message) -> No
         messages = [message for value in response for message in read_message(_as_reply(value))]
     elif is_message(response):
         messages = parse(response)
+    elif isinstance(response, list) and response and is_message(mapping(response[0]).get("message")):
+        messages = read_message(_open_response(span, {"choices": response}))
     else:
         messages = read_message({"role": "assistant", "content": response}) if response else []
     span.outputs = join_replies(messages) if len(messages) > 1 else messages
@@ -200,7 +203,7 @@ def _prompt_messages(prompt: str) -> list[Message]:
     return [Message(ROLES[role.lower()], text.removesuffix("\n")) for role, text in pairs]
 
 
-def _asked(value: Any) -> list[Message]:
+def asked(value: Any) -> list[Message]:
     """What a step was asked: its system prompt, if it has one, and the last message from the user."""
     value = _innermost(value, QUESTION_KEYS)
     if isinstance(value, str):
@@ -210,7 +213,7 @@ def _asked(value: Any) -> list[Message]:
     return prompt + [message for message in _leniently(values[-1:]) if message.role == "human"]
 
 
-def _answered(value: Any) -> list[Message]:
+def answered(value: Any) -> list[Message]:
     value = _innermost(value, ANSWER_KEYS)
     if isinstance(value, str):
         return [Message("ai", value)] if value else []

@@ -1,13 +1,11 @@
 """Tools: their definitions, and what a tool span says went in and came out."""
 
-import ast
-import warnings
 from typing import Any
 
 from engine.ingest.dialects.messages import Parser, is_message, read_message
 from engine.ingest.dialects.parts import read_arguments, result_content
 from engine.ingest.spans import Message
-from engine.ingest.values import as_text, decoded, first, label, listed, mapping, parse_json, shallow
+from engine.ingest.values import decoded, first, label, listed, mapping, parse_printed, shallow
 from store.records.trajectory import ToolDefinition
 
 SCHEMA_KEYS = ("parameters", "input_schema", "inputSchema", "parameters_json_schema")
@@ -56,11 +54,7 @@ def tool_result(value: Any, parse: Parser = read_message) -> Message | None:
 def python_literal(value: Any) -> Any:
     """A dict that was printed instead of being written as JSON."""
     if isinstance(value, str) and value.startswith("{'") and len(value) < LONGEST_PYTHON_LITERAL:
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                return parse_json(as_text(ast.literal_eval(value)))
-        except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
-            pass
+        return parse_printed(value)
     return value
 
 

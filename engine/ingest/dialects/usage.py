@@ -7,6 +7,7 @@ from engine.ingest.values import Json, count, first, label, mapping, moment, num
 
 USAGE_KEYS = ("usage", "usage_metadata", "usageMetadata", "token_usage", "tokenUsage")
 TIME_KEYS = ("timestamp", "started_at", "created_at", "createdAt", "start_time", "time", "date", "created")
+TURN_KEYS = ("turn", "turn_index", "turn_number")
 FINISH_KEYS = ("finish_reason", "stop_reason", "finishReason", "stopReason", "done_reason")
 MODEL_KEYS = ("model", "model_name", "model_version", "modelVersion", "modelId")
 _INPUT_KEYS = (

@@ -1,11 +1,12 @@
 """A conversation's spans as its trajectory."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
 from msgspec.structs import replace
 
-from engine.ingest.spans import MADE_UP, Message, Span
+from engine.ingest.spans import MADE_UP, Message, Span, outline
 from engine.ingest.stitching.nesting import main_scope
 from engine.ingest.stitching.pairing import CallIds, paired_turns, results_in_call_order
 from engine.ingest.stitching.pieces import Piece
@@ -46,7 +47,10 @@ def assemble(conversation: Piece) -> Trajectory:
 def _turns(spans: list[Span], versions: list[Span]) -> list[Turn]:
     scope = main_scope(spans) if spans else None
     if scope and scope.spans:
-        scope.spans += [replace(versions[-1], inputs=_messages(versions))] if versions else []
+        turns = weave(scope, CallIds())
+        if not versions or _has_all(turns, messages := _messages(versions)):
+            return turns
+        scope.spans.append(replace(versions[-1], inputs=messages))
         return weave(scope, CallIds())
     if not versions:
         return []
@@ -57,6 +61,11 @@ def _turns(spans: list[Span], versions: list[Span]) -> list[Turn]:
             if turn.role == "ai":
                 turn.model = turn.model or model
     return turns
+
+
+def _has_all(turns: list[Turn], messages: Sequence[Message]) -> bool:
+    told = Counter(outline(Message(turn.role, turn.text, turn.tool_calls)) for turn in turns)
+    return Counter(map(outline, messages)) <= told
 
 
 def _messages(versions: list[Span]) -> Sequence[Message]:
@@ -108,7 +117,7 @@ def _feedback(spans: list[Span], versions: list[Span]) -> list[Feedback]:
         latest |= {
             key: [e for e in version.feedback if e.key == key] for key in {e.key for e in version.feedback}
         }
-    feedback += [entry for entries in latest.values() for entry in entries]
+    feedback += [entry for entries in latest.values() for entry in entries if entry not in feedback]
     return sorted(feedback, key=feedback_order)
 
 

@@ -1,5 +1,6 @@
 """Model calls as threads, in which each message appears once however often it was sent."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from engine.ingest.spans import Message, Span, outline, same_message, spoken
@@ -99,6 +100,8 @@ def threads_of(spans: Sequence[Span]) -> list[Thread]:
         if recent and _is_double(call, recent[0].calls[-1]):
             continue
         thread, unseen = _continued(recent, call)
+        if call.kind == "transcript":  # it tells of the other threads too
+            unseen = _without(unseen, [other for other in threads if other is not thread])
         if not thread.calls:
             threads.append(thread)
         if not recent or recent[0] is not thread:
@@ -115,6 +118,17 @@ def _continued(recent: list[Thread], call: Span) -> tuple[Thread, Sequence[Messa
         if (unseen := thread.after_changed_history(call)) is not None:
             return thread, unseen
     return Thread(), call.inputs
+
+
+def _without(messages: Sequence[Message], threads: list[Thread]) -> list[Message]:
+    """Each message that those threads have is left out once, so that real repeats stay."""
+    known = Counter(outline(message) for thread in threads for message in thread.messages)
+    left = []
+    for message in messages:
+        known[outline(message)] -= 1
+        if known[outline(message)] < 0:
+            left.append(message)
+    return left
 
 
 def _is_double(call: Span, last: Span) -> bool:

@@ -59,7 +59,11 @@ def _read_trace(trace: Json, reading: Reading) -> None:
         name, MADE_UP + name, "step", name=label(trace.get("name")), start=moment(trace.get("timestamp"))
     )
     span.session, span.tags = label(first(trace, "sessionId", "session_id")), labels(trace.get("tags"))
-    about = {key: trace[key] for key in ("userId", "release", "version", "environment") if trace.get(key)}
+    about = {
+        key: trace[key]
+        for key in ("userId", "user_id", "release", "version", "environment")
+        if trace.get(key)
+    }
     span.metadata = read_metadata(mapping(_unquoted(trace.get("metadata"))) | about)
     read_observation(span, {key: _unquoted(trace.get(key)) for key in ("input", "output")}, reading.histories)
     reading.spans.append(span)

@@ -15,7 +15,7 @@ MALFORMED = (ValueError, TypeError, AttributeError, LookupError, OverflowError, 
 
 @dataclass
 class Reading:
-    """The reading of one file."""
+    """The reading of one file, or of a part of it."""
 
     number: int = 0  # of the record in hand
     histories: Histories = field(default_factory=Histories)

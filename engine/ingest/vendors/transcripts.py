@@ -15,7 +15,8 @@ from engine.ingest.vendors.reading import Reading
 NAME = "Chat messages"
 MESSAGE_KEYS = ("messages", "turns", "conversation", "conversations", "chat", "dialogue", "traj", "contents")
 _READ_KEYS = {*MESSAGE_KEYS, *TIME_KEYS, "id", "metadata", "tags", "feedback", "scores", "tools", "functions"}
-_READ_KEYS |= {"system", "trace_id", "trace_ids", "ended_at"}
+_READ_KEYS |= {"trace_id", "trace_ids", "ended_at"}
+PROMPT_KEYS = ("system", "system_prompt", "systemPrompt")
 LONGEST_EXTRA_FIELD = 500
 
 
@@ -32,11 +33,13 @@ def transcript(record: Json, messages: Sequence[Message], reading: Reading) -> S
     """The span for those messages. The record says whose they are."""
     if not messages:
         raise RefusedError("The conversation has no messages.")
-    if "system" in record:
-        messages = with_prompt(system_messages(record["system"]), messages)
-    extra = {key: record[key] for key in record.keys() - _READ_KEYS if _is_short(record[key])}
-    metadata = dict(sorted(extra.items())) | mapping(record.get("metadata"))
-    session = label(record.get("id")) or session_in(metadata)
+    metadata, session = mapping(record.get("metadata")), label(record.get("id"))
+    if others := record.keys() - _READ_KEYS:
+        messages = with_prompt(system_messages(first(record, *PROMPT_KEYS)), messages)
+        metadata = {
+            key: record[key] for key in sorted(others - {*PROMPT_KEYS}) if _is_short(record[key])
+        } | metadata
+    session = session or session_in(metadata) or _document_id(record)
     start = moment(first(record, *TIME_KEYS))
     content = session or [start, str(metadata), [(m.role, m.text, str(m.calls), m.media) for m in messages]]
     name = MADE_UP + fingerprint(content)
@@ -55,6 +58,12 @@ def transcript(record: Json, messages: Sequence[Message], reading: Reading) -> S
         feedback=read_feedback(first(record, "feedback", "scores")),
         source_traces=labels(first(record, "trace_ids", "trace_id")),
     )
+
+
+def _document_id(record: Json) -> str:
+    """As a document database names it."""
+    name = first(record, "_id", "uuid")
+    return label(mapping(name).get("$oid", name))
 
 
 def _is_short(value: Any) -> bool:
