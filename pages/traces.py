@@ -83,7 +83,7 @@ def _with_text_looked_up(db: Database, filters: Filters) -> Filters:
     """Looking for text reads every turn, so it is done once, and not again on each tick, sort and page."""
     if not filters.text or filters.keys is not None:
         return filters
-    asked = (filters.text, trajectories.latest_revision(db))
+    asked = (db, filters.text, trajectories.latest_revision(db))
     if st.session_state.get("text-asked") != asked:
         st.session_state["text-keys"] = trajectories.keys(db, Filters(text=filters.text))
         st.session_state["text-asked"] = asked

@@ -35,7 +35,9 @@ class Database:
         """A new object once the project is deleted, so that nothing cached under the old one is used."""
         path = path.resolve()
         with _looking_up:
-            if path not in _databases or _databases[path]._shared.was_deleted():
+            if path in _databases and _databases[path]._shared.was_deleted():
+                _databases.pop(path).close()
+            if path not in _databases:
                 _databases[path] = Database(path)
             return _databases[path]
 

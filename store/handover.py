@@ -108,8 +108,10 @@ class SharedConnection:
 
     def was_deleted(self) -> bool:
         """Whether the project that was first opened here is gone, even if another has taken its name."""
+        if self._born is None:
+            return False
         try:
-            return self._born is not None and self._born != self._birthmark.stat().st_mtime_ns
+            return self._born != self._birthmark.stat().st_mtime_ns or not self._path.exists()
         except FileNotFoundError:
             return True
 
@@ -120,8 +122,9 @@ class SharedConnection:
         with self._gate().acquire(poll_interval=RETRY_SECONDS):
             if not self._birthmark.exists():
                 self._birthmark.touch()
-            self._born = self._born or self._birthmark.stat().st_mtime_ns
+            born = self._birthmark.stat().st_mtime_ns
             connection = connect(self._path)
+            self._born = self._born or born
         try:
             self._prepare(connection)
         except BaseException:

@@ -6,9 +6,13 @@ from store.errors import TracesiftError
 from tests.support.builders import conversation, stored, user
 
 
-def test_a_process_that_had_a_deleted_project_open_writes_to_the_new_one(db, tracesift):
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_a_process_that_had_a_deleted_project_open_writes_to_the_new_one(db, tracesift, by_hand):
     stored(db, conversation("old", user("Hello")))
-    tracesift("projects", "delete", "default", "--yes")
+    if by_hand:
+        db.path.unlink()
+    else:
+        tracesift("projects", "delete", "default", "--yes")
     stored(open_project(), conversation("new", user("Hello again")))
     assert [row["id"] for row in tracesift("traces", "list")] == ["new"]
 
