@@ -64,14 +64,19 @@ def _tool(tool: ToolProfile, quotes: Quotes) -> str:
     if tool.description:
         sentences.append(f"Described as {quotes.of(tool.description.rstrip('. '))}.")
     if tool.usual_result:
-        sentences.append(
-            f"Usually returns {quotes.of(tool.usual_result)}, about {tool.usual_chars:,} characters."
-        )
+        size = f", about {tool.usual_chars:,} characters" if tool.usual_chars else ""
+        sentences.append(f"Usually returns {_shape(tool.usual_result, quotes)}{size}.")
     if tool.usually_after:
         sentences.append(f"Usually follows {_names(list(tool.usually_after)[:3])}.")
     if tool.usual_errors:
         sentences.append(f"Its most common error is {quotes.of(tool.usual_errors[0])}.")
     return " ".join(sentences)
+
+
+def _shape(described: str, quotes: Quotes) -> str:
+    """Of "a JSON object with id, status", only the fields' names come from the traces."""
+    kind, joint, fields = described.partition(" with ")
+    return kind + joint + ", ".join(quotes.of(field) for field in fields.split(", ") if field)
 
 
 def _names(names: list[str], separator: str = ", ") -> str:

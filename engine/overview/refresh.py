@@ -48,10 +48,8 @@ def _named(issue_id: int) -> str:
 def _from_board(db: Database) -> Generated:
     counts = evidence.counts(db)
     failures = {
-        str(
-            issue.id
-        ): f"- {_named(issue.id)}: {label(issue.category, capital=False)}, {issue.severity} severity, "
-        f"{issue.status}, {conversations(counts.get(issue.id, 0))}."
+        str(issue.id): f"- {_named(issue.id)}: {label(issue.category, capital=False)}, "
+        f"{issue.severity} severity, {issue.status}, {conversations(counts.get(issue.id, 0))}."
         for issue in issues.list_issues(db)
     }
     preferences = {

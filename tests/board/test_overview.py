@@ -22,7 +22,8 @@ _projects = itertools.count()
 
 def learn(db, keys, calls=5, prompt="You help with parcels."):
     tools = {
-        name: ToolProfile(name=name, calls=calls, usual_result="a JSON object") for name in ("find", "send")
+        name: ToolProfile(name=name, calls=calls, usual_result="a JSON object with id, status")
+        for name in ("find", "send")
     }
     profile.save(db, AgentProfile(conversations=len(keys), system_prompt=prompt, tools=tools), keys)
     refresh_overview(db)
@@ -45,6 +46,7 @@ def test_the_first_overview_comes_from_the_answers_and_the_first_run(db):
     assert (current.items("purpose"), current.items("expected")) == (["Tracks parcels."], [])
     for text in ("`You help with parcels.`", "`find`: 5 calls", "#1 “Trouble with get_status”"):
         assert text in current.markdown
+    assert "Usually returns a JSON object with `id`, `status`." in current.markdown
 
 
 def test_a_rewritten_or_deleted_line_stays_so_while_the_rest_is_updated(db):
