@@ -58,6 +58,7 @@ export default function ({ data: bytes, parentElement, setTriggerValue }) {
     if (target.matches("input[data-verb]") && ["enter", "escape"].includes(key)) {
       if (key === "enter" && target.value.trim()) send(target, target.value);
       target.value = "";
+      state.tagBox = null;
       return target.blur();
     }
     const typing = target.closest('input:not([type="checkbox"]), textarea, select, [contenteditable]');
@@ -86,14 +87,29 @@ export default function ({ data: bytes, parentElement, setTriggerValue }) {
     target.blur();
   };
 
+  // A redraw can replace the tag box in the middle of a word, whose other letters would then act as keys.
+  const focusin = ({ target }) => (state.tagBox = target.matches("input[data-verb]") ? target : null);
+  const focusout = ({ target }) =>
+    setTimeout(() => {
+      if (state.tagBox === target && document.activeElement !== target) state.tagBox = null;
+    });
+  const redraws = new MutationObserver(() => {
+    const old = state.tagBox;
+    if (!old || old.isConnected) return;
+    state.tagBox = document.querySelector("input[data-verb]");
+    if (state.tagBox) (state.tagBox.value = old.value), state.tagBox.focus();
+  });
+
   state.queue = state.queue.filter(({ serial }) => serial > data.done);
   state.flush = flush;
   state.cursor = data.issue ?? state.cursor;
   parentElement.listeners?.abort();
   const listeners = (parentElement.listeners = new AbortController());
-  for (const [type, listener] of Object.entries({ keydown, click, change })) {
+  for (const [type, listener] of Object.entries({ keydown, click, change, focusin, focusout })) {
     document.addEventListener(type, listener, { signal: listeners.signal });
   }
+  redraws.observe(document.body, { childList: true, subtree: true });
+  listeners.signal.onabort = () => redraws.disconnect();
   draw();
   return () => {
     listeners.abort();

@@ -35,6 +35,18 @@ def test_triage_ten_issues_by_keyboard_and_undo_one(db, app):
     assert status(db, 10) == "open"
 
 
+def test_a_redraw_does_not_turn_a_half_typed_tag_into_keys(db, app):
+    first, second = raised(db, "a")[0], raised(db, "b")[0]
+    app.open("/issues").page.keyboard.type("tnew\n" + "j" + "tback")
+    expect(app.main.get_by_role("status")).to_contain_text("Tagged #1")
+    app.settle().page.keyboard.type("end\n")
+    expect(app.main.get_by_role("status")).to_contain_text("#2")
+    assert [(i.status, i.tags) for i in issues.get_many(db, [first, second])] == [
+        ("open", ["new"]),
+        ("open", ["backend"]),
+    ]
+
+
 def write_loops(path, name, tools):
     def looping(tool, number):
         messages = [{"role": "user", "content": f"Is number {number} ready?"}]
