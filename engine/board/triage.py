@@ -14,7 +14,10 @@ from store.records.action import Action, ActionKind
 from store.records.issue import Cause, Issue
 from store.vocabulary import CATEGORIES, CLOSE_REASONS, SEVERITIES, Category, CloseReason, Severity, Status
 
+NEEDS_FIX = "needs_fix"  # the tag that asks for a fix
+
 LONGEST_NAME = 300
+LONGEST_QUESTION = 2_000
 LONGEST_TAG = 50
 LONGEST_TEXT = 20_000
 
@@ -119,6 +122,7 @@ def create_issue(
 ) -> Issue:
     """`question` is what a judge can be asked to find more of it."""
     name = _one_line("name", name, LONGEST_NAME)
+    question = question and _text("question", question, LONGEST_QUESTION)
     _check_choice("category", category, CATEGORIES)
     _check_choice("severity", severity, SEVERITIES)
     with db.transaction():

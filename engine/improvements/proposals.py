@@ -6,11 +6,12 @@ Examples need no step of their own, since every piece of evidence is one.
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from engine.board.triage import NEEDS_FIX
 from engine.improvements.evaluation.evaluators import for_issues
 from engine.improvements.evaluation.runner import Runner
 from engine.improvements.evaluation.scoring import is_dismissed
 from engine.improvements.evaluation.trials import run_tests
-from engine.improvements.fixing.fixes import NEEDS_FIX, propose_fix
+from engine.improvements.fixing.fixes import propose_fix
 from engine.jobs import CancelledError, Progress
 from store import evidence, fixes, issues
 from store.database import Database

@@ -14,7 +14,7 @@ import streamlit as st
 from markupsafe import Markup
 
 from engine.board import triage
-from engine.board.triage import Outcome
+from engine.board.triage import NEEDS_FIX, Outcome
 from engine.board.wording import label
 from engine.jobs import start_job
 from pages.widgets.links import link, page_url
@@ -28,7 +28,6 @@ from store.vocabulary import SEVERITIES, STATUSES
 
 NOTICE_SECONDS = 12
 SHOWN_LESSONS = 2
-FIX_TAG = "needs_fix"
 
 _FOLDER = Path(__file__).parent
 _STYLE = f"<style>{(_FOLDER / 'board.css').read_text(encoding='utf-8')}</style>"
@@ -154,7 +153,7 @@ def menu(verb: str, choices: Sequence[str]) -> Markup:
 
 def _tag_box(known: Sequence[str]) -> Markup:
     options = Markup().join(
-        Markup('<option value="{}"></option>').format(t) for t in dict.fromkeys([*known, FIX_TAG])
+        Markup('<option value="{}"></option>').format(t) for t in dict.fromkeys([*known, NEEDS_FIX])
     )
     return Markup(
         '<label class="ts-control">{}<input data-verb="tag" data-key="t" placeholder="Tag" aria-label="Add a tag" '
@@ -242,11 +241,11 @@ def _obey(db: Database, own: Desk, command: dict[str, Any]) -> None:
 
 def _tag(db: Database, issue_ids: Sequence[int], tag: str) -> Outcome:
     outcome = triage.tag(db, issue_ids, tag)
-    if outcome.actions and tag.strip() == FIX_TAG:
+    if outcome.actions and tag.strip() == NEEDS_FIX:
         from engine.improvements.fixing.fixes import on_tagged
 
         for issue_id in issue_ids:
-            start_job(db, f"fix for #{issue_id}", partial(on_tagged, db, issue_id, FIX_TAG))
+            start_job(db, f"fix for #{issue_id}", partial(on_tagged, db, issue_id, NEEDS_FIX))
     return outcome
 
 

@@ -10,6 +10,7 @@ from engine.board.report import issue_markdown
 from engine.board.triage import Outcome
 from engine.board.wording import conversations
 from pages.board.controls import desk
+from pages.widgets.dialog import dialog
 from pages.widgets.table import clear_selection
 from pages.widgets.text import literal
 from store import issues
@@ -30,7 +31,7 @@ def answer(db: Database, command: dict[str, Any] | None, rows: Sequence[BoardRow
             _markdown(issue_id, issue_markdown(db, issue_id))
 
 
-@st.dialog("Merge issues")
+@dialog("Merge issues")
 def _merge(db: Database, ids: list[int], rows: Sequence[BoardRow]) -> None:
     """Several chosen issues merge into one of them. A single one merges into any other."""
     names = {
@@ -49,7 +50,7 @@ def _merge(db: Database, ids: list[int], rows: Sequence[BoardRow]) -> None:
             _finish(db, lambda: triage.merge(db, ids, into))
 
 
-@st.dialog("Split off into a new issue")
+@dialog("Split off into a new issue")
 def _split(db: Database, issue_id: int, keys: list[int]) -> None:
     if not keys:
         st.info("First tick the conversations that have a different cause.")
@@ -60,7 +61,7 @@ def _split(db: Database, issue_id: int, keys: list[int]) -> None:
             _finish(db, lambda: triage.split(db, issue_id, keys, name))
 
 
-@st.dialog("Edit issue", width="medium")
+@dialog("Edit issue", width="medium")
 def _edit(db: Database, issue_id: int, name: str, description: str) -> None:
     with st.form("edit", border=False):
         new_name = st.text_input("Name", name)
@@ -74,7 +75,7 @@ def _edit(db: Database, issue_id: int, name: str, description: str) -> None:
             )
 
 
-@st.dialog("Copy as Markdown", width="large")
+@dialog("Copy as Markdown", width="large")
 def _markdown(issue_id: int, markdown: str) -> None:
     st.caption("Personal data in the evidence is masked. The copy button is at the top right of the text.")
     st.code(markdown, language=None, wrap_lines=True, height=420)

@@ -23,7 +23,6 @@ from store.records.issue import BoardRow, Evidence
 from store.records.trajectory import TrajectorySummary
 
 PAGE_EVIDENCE = 10
-SHOWN_REMOVED = 20
 SOURCES = {"evaluator": "Evaluator", "person": "Added by hand"}
 
 
@@ -44,9 +43,11 @@ def show_evidence(db: Database, row: BoardRow) -> None:
         show_pager(row.count, PAGE_EVIDENCE)
     else:
         _show_none()
-    if removed := evidence.of_issue(db, issue_id, removed=True, limit=SHOWN_REMOVED):
+    if removed := evidence.trajectories_of(db, issue_id, removed=True):
+        shown = removed[page_offset(len(removed), PAGE_EVIDENCE, "removed") :][:PAGE_EVIDENCE]
         with st.expander(f"Removed: {counted(len(removed), 'counter-example')}"):
-            st.html(_cards(db, removed))
+            st.html(_cards(db, evidence.of_issue(db, issue_id, removed=True, trajectories=shown)))
+            show_pager(len(removed), PAGE_EVIDENCE, "removed")
 
 
 def show_comparison(db: Database, row: BoardRow) -> None:

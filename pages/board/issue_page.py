@@ -23,6 +23,7 @@ from store.records.issue import BoardRow, Issue
 from store.vocabulary import CATEGORIES, CATEGORY_MEANINGS
 
 TABS = ("evidence", "compare", "evaluator", "examples", "fix", "activity")
+OWN_PARAMETERS = ("page", "log", "removed", "compare", "cases", "examples")  # they go with the issue
 
 
 def show_issue(db: Database, row: BoardRow, rows: Sequence[BoardRow]) -> None:
@@ -60,7 +61,7 @@ def _show_navigation(row: BoardRow, rows: Sequence[BoardRow]) -> None:
 
     def url(issue_id: int | None) -> str:
         tab = st.query_params.get("tab") if issue_id else None
-        return here_url(id=issue_id, tab=tab, page=None, log=None, compare=None, project=current_project())
+        return here_url(id=issue_id, tab=tab, project=current_project(), **dict.fromkeys(OWN_PARAMETERS))
 
     shown = {other.issue.id for other in view.in_view(rows)} | {row.issue.id}
     order = [other.issue.id for other in view.in_order(rows) if other.issue.id in shown]

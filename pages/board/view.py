@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from engine.board.listing import ORDERS, arrange
 from engine.board.wording import label, standing
+from pages.improving.parts import switch
 from pages.widgets.badges import STATUS_COLOURS, badge
 from pages.widgets.url import bound, choice_param
 from store.records.issue import BoardRow, Issue
@@ -80,16 +81,7 @@ def show_filters(rows: Sequence[BoardRow]) -> None:
 
 def show_tabs(name: str, choices: Sequence[str]) -> str:
     """Returns the chosen one, which the URL holds under that name."""
-    chosen = choice_param(name, choices)
-    st.segmented_control(
-        label(name),
-        choices,
-        format_func=label,
-        required=True,
-        label_visibility="collapsed",
-        **bound(name, chosen),
-    )
-    return chosen
+    return switch(name, {choice: label(choice) for choice in choices})
 
 
 def known_tags(rows: Sequence[BoardRow]) -> list[str]:

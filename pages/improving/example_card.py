@@ -10,6 +10,7 @@ from engine.improvements.regression.examples import Example
 from engine.transcript import shorten, speaker, turn_text
 from pages.improving.parts import errors_in_place
 from pages.widgets.conversation import show_excerpt
+from pages.widgets.dialog import dialog
 from pages.widgets.links import link, trajectory_url
 from pages.widgets.numbers import counted
 from pages.widgets.text import muted, show_line, show_text
@@ -39,7 +40,7 @@ def show_example(db: Database, example: Example) -> None:
             show_text("No assertions yet. Edit the example to say what a right answer must do.", quiet=True)
 
 
-@st.dialog("Edit the example", width="medium")
+@dialog("Edit the example", width="medium")
 def edit_example(example: Example, save: Save) -> None:
     turns, ends = example.trajectory.turns, possible_ends(example.trajectory)
     pairs = [(a.key, a.comment) for a in example.assertions] + [("", "")] * NEW_ASSERTIONS

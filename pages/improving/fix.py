@@ -68,7 +68,7 @@ def _show_repository(db: Database) -> None:
 
 def _ask_button(db: Database, issue: Issue, job: str, label: str) -> None:
     def work(progress: Progress) -> None:
-        triage.tag(db, [issue.id], fixes.NEEDS_FIX)
+        triage.tag(db, [issue.id], triage.NEEDS_FIX)
         fixes.propose_fix(db, issue.id, progress)
 
     disabled = is_running(db, job) or bool(issue.merged_into)

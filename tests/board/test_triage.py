@@ -141,6 +141,7 @@ def test_removed_and_split_evidence_stays_put_through_runs(db):
         (lambda db: triage.remove_evidence(db, 2, [99]), "not evidence"),
         (lambda db: triage.restore_evidence(db, 2, []), "at least one"),
         (lambda db: triage.create_issue(db, "New", "wrong_tool", "low", {99: []}), "no longer be found"),
+        (lambda db: triage.create_issue(db, "New", "wrong_tool", "low", {}, " "), "question cannot be empty"),
         (lambda db: triage.undo(db, [1]), "a run's"),
     ],
 )

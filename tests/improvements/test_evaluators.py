@@ -126,6 +126,7 @@ def test_later_imports_are_scored_and_can_reopen_the_issue(db, issue):
     arrive(db, chat("old", loops=True), chat("calm", loops=False, started_at=now() + timedelta(hours=1)))
     assert issues.get(db, issue).status == "closed"
     assert "open again" in arrive(db, chat("new", loops=True, started_at=now() + timedelta(hours=1)))[0]
+    assert "open, 6 conversations" in document.read(db).markdown
     assert set(keys(db, "old", "new")) <= set(evidence.trajectories_of(db, issue))
     assert arrive(db) == []
 

@@ -121,3 +121,4 @@ def test_the_commands_edit_accept_and_reject(issue, tracesift):
     assert set(shown) == {"loop-0", "loop-2", "loop-3"}
     assert shown["loop-0"]["assertions"] == [{"key": "must_ask", "comment": "The agent must ask."}]
     assert tracesift("datasets", "add", "d", "--issue", issue, "--accepted")[0]["examples"] == 1
+    assert "Add --issue" in tracesift.error("datasets", "add", "d", "--all", "--accepted")

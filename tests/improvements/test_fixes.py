@@ -203,3 +203,9 @@ def test_a_run_makes_the_fix_of_a_tagged_issue_and_deletion_removes_its_quotes(d
     propose(db, "local", Progress())
     remove_trajectories(db, stored_fixes.find(db, issue).trajectories[:1])
     assert stored_fixes.find(db, issue) is None
+
+
+def test_a_merged_issue_shows_the_fix_that_was_proposed_for_it(db, issue):
+    survivor = triage.create_issue(db, "Dithering", "flawed_plan", "low", {5: []}).id
+    triage.merge(db, [issue], survivor)
+    assert fixes.propose_fix(db, issue, Progress()) == fixes.get_fix(db, issue)

@@ -1,36 +1,27 @@
 """`tracesift datasets`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from engine.cli.commands.evaluators import FOUND_EXIT, conversations_argument, paths_argument
-from engine.cli.commands.examples import edit_options, show_examples
-from engine.cli.filter_options import filter_options
-from engine.cli.group import Command, cli, judge_option, project_command
+from engine.cli.commands.examples import edit_example, edit_options, show_examples
+from engine.cli.group import cli, judge_option, project_command
+from engine.cli.shared_options import (
+    FOUND_EXIT,
+    conversations_argument,
+    keys_of,
+    paths_argument,
+    require_source,
+    source_options,
+    yes_option,
+)
 from engine.cli.terminal import Terminal
 from engine.improvements.regression.formats import FORMATS, ExportFormat
 from store.vocabulary import JudgeName
 
 if TYPE_CHECKING:
     from store.records.filters import Filters
-
-yes_option = click.option("--yes", is_flag=True, help="Confirm the deletion.")
-
-
-def source_options(command: Command) -> Command:
-    command = click.option("--all", "everything", is_flag=True, help="Every conversation.")(
-        filter_options(command)
-    )
-    return click.option(
-        "--search", metavar="SEARCH", help="The matches of a saved search: its id, name or question."
-    )(command)
-
-
-def require_source(search: str | None, filters: "Filters | None", everything: bool) -> None:
-    if not (search or filters or everything):
-        raise click.UsageError("Say what to add: --issue, --search, --cluster, another filter, or --all.")
 
 
 @cli.group("datasets")
@@ -77,10 +68,14 @@ def add(
     from store import datasets
 
     require_source(search, filters, everything)
-    db = terminal.open()
+    if accepted and not (filters and filters.issue is not None):
+        raise click.UsageError(
+            "Only an issue's examples can be accepted. Add --issue, or leave out --accepted."
+        )
+    db, name = terminal.open(), name.strip()
     with terminal.progress() as progress:
         added = add_matching(db, name, filters, search, progress, accepted_only=accepted)
-    total = len(datasets.keys(db, name.strip()))
+    total = len(datasets.keys(db, name))
     terminal.show(
         {"name": name, "examples": total, "added": added}, f"Added {added:,}. {name} now has {total:,}."
     )
@@ -90,48 +85,35 @@ def add(
 @click.argument("name")
 @edit_options
 @project_command
-def edit(
-    terminal: Terminal,
-    name: str,
-    conversation: str,
-    assertions: tuple[tuple[str, str], ...],
-    last_turn: int | None,
-) -> None:
+def edit(terminal: Terminal, name: str, **changes: Any) -> None:
     """Change an example's assertions, or where its input ends, in this dataset only."""
     from engine.improvements.regression import datasets
-    from store import trajectories
 
-    db = terminal.open()
-    key = trajectories.key_of(db, conversation)
-    show_examples(terminal, [datasets.edit(db, name, key, assertions or None, last_turn)])
+    edit_example(terminal, datasets.edit, name, **changes)
 
 
 @group.command()
 @click.argument("name")
-@conversations_argument
+@conversations_argument()
 @project_command
-def remove(terminal: Terminal, name: str, ids: tuple[str, ...]) -> None:
+def remove(terminal: Terminal, name: str, conversation_ids: tuple[str, ...]) -> None:
     """Take examples out of a dataset."""
-    from store import datasets, trajectories
+    from store import datasets
 
     db = terminal.open()
-    datasets.remove(db, name, [trajectories.key_of(db, conversation) for conversation in ids])
+    datasets.remove(db, name, keys_of(db, conversation_ids))
     total = len(datasets.keys(db, name))
     terminal.show({"name": name, "examples": total}, f"{name} now has {total:,}.")
 
 
 @group.command()
 @click.argument("name")
-@yes_option
+@yes_option("the dataset and the edits made in it")
 @project_command
-def delete(terminal: Terminal, name: str, yes: bool) -> None:
+def delete(terminal: Terminal, name: str) -> None:
     """Delete a dataset. Its conversations stay in the project."""
     from store import datasets
 
-    if not yes:
-        raise click.UsageError(
-            f"This deletes the dataset {name!r} and the edits made in it. Add --yes to go ahead."
-        )
     datasets.delete(terminal.open(), name)
     terminal.show({"deleted": name}, f"Deleted {name}.")
 

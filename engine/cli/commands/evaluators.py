@@ -3,20 +3,21 @@
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from typing import TextIO
 
 import click
 
 from engine.cli.group import cli, judge_option, project_command
+from engine.cli.shared_options import (
+    FOUND_EXIT,
+    conversations_argument,
+    issue_option,
+    keys_of,
+    paths_argument,
+)
 from engine.cli.terminal import Terminal
 from store.vocabulary import CATEGORIES, SEVERITIES, Category, JudgeName, Severity
 
-if TYPE_CHECKING:
-    pass
-
-FOUND_EXIT = 3
-
-issue_option = click.option("--issue", "issue_id", type=int, required=True, metavar="ID", help="The issue.")
 issues_option = click.option(
     "--issue",
     "issue_ids",
@@ -25,10 +26,6 @@ issues_option = click.option(
     multiple=True,
     metavar="ID",
     help="The issue. Can be repeated.",
-)
-conversations_argument = click.argument("ids", nargs=-1, required=True, metavar="CONVERSATION...")
-paths_argument = click.argument(
-    "paths", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path)
 )
 
 
@@ -217,9 +214,13 @@ def rate(terminal: Terminal, issue_id: int) -> None:
     found = rates.rate(db, evaluators.for_issue(db, issue_id))
     named = [(found.unit, period) for period in found.periods]
     sides = [("before fix", found.before), ("after fix", found.after)]
-    rows = [{"period": name, **asdict(p), "rate": p.hits / p.scored} for name, p in [*named, *sides] if p]
+    rows = [
+        {"period": name, **asdict(p), "rate": p.hits / p.scored, "percent": f"{p.hits / p.scored:.1%}"}
+        for name, p in [*named, *sides]
+        if p
+    ]
     terminal.table(
-        rows, ["period", "start", "hits", "scored", "rate"], empty="It has scored no dated conversation."
+        rows, ["period", "start", "hits", "scored", "percent"], empty="It has scored no dated conversation."
     )
 
 
@@ -266,18 +267,15 @@ def from_search(
 
 @group.command()
 @issue_option
-@conversations_argument
+@conversations_argument()
 @click.option("--shows/--does-not-show", required=True, default=None, help="Whether they show the failure.")
 @project_command
-def verdict(terminal: Terminal, issue_id: int, ids: tuple[str, ...], shows: bool) -> None:
+def verdict(terminal: Terminal, issue_id: int, conversation_ids: tuple[str, ...], shows: bool) -> None:
     """Give your verdict on cases of the test. `issues undo` takes it back."""
     from engine.improvements.evaluation.verdicts import give_verdict
-    from store import trajectories
 
     db = terminal.open()
-    give_verdict(
-        db, issue_id, [trajectories.key_of(db, conversation) for conversation in ids], shows_it=shows
-    )
+    give_verdict(db, issue_id, keys_of(db, conversation_ids), shows_it=shows)
     _show(terminal, issue_id)
 
 

@@ -1,12 +1,12 @@
 """`tracesift examples`."""
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from engine.cli.commands.evaluators import conversations_argument, issue_option
 from engine.cli.group import Command, cli, project_command
+from engine.cli.shared_options import conversations_argument, issue_option, keys_of
 from engine.cli.terminal import Terminal
 
 if TYPE_CHECKING:
@@ -26,6 +26,20 @@ def edit_options(command: Command) -> Command:
         metavar="KEY COMMENT",
         help="Can be repeated. Those given replace the example's.",
     )(click.argument("conversation")(command))
+
+
+def edit_example(
+    terminal: Terminal,
+    edit: "Callable[..., Example]",
+    holder: int | str,
+    conversation: str,
+    assertions: tuple[tuple[str, str], ...],
+    last_turn: int | None,
+) -> None:
+    """Apply the `edit_options` to an example of `holder`: an issue's id, or a dataset's name."""
+    db = terminal.open()
+    (key,) = keys_of(db, [conversation])
+    show_examples(terminal, [edit(db, holder, key, assertions or None, last_turn)])
 
 
 def show_examples(terminal: Terminal, examples: "Iterable[Example]") -> None:
@@ -62,33 +76,23 @@ def list_examples(terminal: Terminal, issue_id: int) -> None:
 @issue_option
 @edit_options
 @project_command
-def edit(
-    terminal: Terminal,
-    issue_id: int,
-    conversation: str,
-    assertions: tuple[tuple[str, str], ...],
-    last_turn: int | None,
-) -> None:
+def edit(terminal: Terminal, issue_id: int, **changes: Any) -> None:
     """Change an example's assertions, or where its input ends."""
     from engine.improvements.regression import examples
-    from store import trajectories
 
-    db = terminal.open()
-    key = trajectories.key_of(db, conversation)
-    show_examples(terminal, [examples.edit(db, issue_id, key, assertions or None, last_turn)])
+    edit_example(terminal, examples.edit, issue_id, **changes)
 
 
 def _decision_command(name: str, status: "ExampleStatus", summary: str) -> None:
     @group.command(name, help=summary)
     @issue_option
-    @conversations_argument
+    @conversations_argument()
     @project_command
-    def decide(terminal: Terminal, issue_id: int, ids: tuple[str, ...]) -> None:
+    def decide(terminal: Terminal, issue_id: int, conversation_ids: tuple[str, ...]) -> None:
         from engine.improvements.regression import examples
-        from store import trajectories
 
         db = terminal.open()
-        keys = [trajectories.key_of(db, conversation) for conversation in ids]
+        keys = keys_of(db, conversation_ids)
         examples.decide(db, issue_id, keys, status)
         show_examples(terminal, examples.of_issue(db, issue_id, keys))
 

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from engine.cli.commands.evaluators import issue_option
 from engine.cli.group import cli, judge_option, project_command
+from engine.cli.shared_options import issue_option
 from engine.cli.terminal import Terminal
 from store.vocabulary import JudgeName
 

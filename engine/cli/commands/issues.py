@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from engine.cli.group import Command, cli, project_command
+from engine.cli.group import cli, project_command
+from engine.cli.shared_options import conversations_argument, keys_of
 from engine.cli.terminal import Terminal
 from store.vocabulary import (
     CATEGORIES,
@@ -27,10 +28,6 @@ some_issues = click.argument("issue_ids", metavar="ID...", type=int, nargs=-1, r
 turn_option = click.option(
     "--turn", "turns", type=int, multiple=True, help="A turn that shows it, counted from 0."
 )
-
-
-def conversations_argument(*, required: bool = True) -> Command:
-    return click.argument("conversation_ids", metavar="CONVERSATION...", nargs=-1, required=required)
 
 
 @cli.group()
@@ -84,8 +81,10 @@ def show(terminal: Terminal, issue_id: int) -> None:
     from engine.improvements.summary import improvement_summary
 
     db = terminal.open()
-    (plain,) = plain_issues(db, [board_row(db, issue_id)])
-    terminal.show(plain | improvement_summary(db, issue_id), issue_markdown(db, issue_id))
+    if terminal.as_json:
+        terminal.lines([plain_issues(db, [board_row(db, issue_id)])[0] | improvement_summary(db, issue_id)])
+    else:
+        terminal.show({}, issue_markdown(db, issue_id))
 
 
 @issues.command()
@@ -167,7 +166,7 @@ def tag(terminal: Terminal, issue_ids: Sequence[int], name: str) -> None:
     outcome = triage.tag(db, issue_ids, name)
     with terminal.progress() as progress:
         for issue_id in issue_ids:
-            on_tagged(db, issue_id, name.strip(), progress)
+            on_tagged(db, issue_id, name, progress)
     _report(terminal, outcome, issue_ids)
 
 
@@ -280,9 +279,7 @@ def remove_evidence(terminal: Terminal, issue_id: int, conversation_ids: Sequenc
     from engine.board import triage
 
     db = terminal.open()
-    _report(
-        terminal, triage.remove_evidence(db, issue_id, list(_selection(db, conversation_ids))), [issue_id]
-    )
+    _report(terminal, triage.remove_evidence(db, issue_id, keys_of(db, conversation_ids)), [issue_id])
 
 
 @issues.command()
@@ -296,7 +293,7 @@ def split(terminal: Terminal, issue_id: int, conversation_ids: Sequence[str], na
     from store import actions
 
     db = terminal.open()
-    outcome = triage.split(db, issue_id, list(_selection(db, conversation_ids)), name)
+    outcome = triage.split(db, issue_id, keys_of(db, conversation_ids), name)
     _report(terminal, outcome, [actions.get(db, outcome.actions[0]).target or issue_id])
 
 
@@ -338,12 +335,12 @@ def duplicates(terminal: Terminal) -> None:
     terminal.table(rows, ["id", "into", "name", "reason"], empty="No likely duplicates.")
 
 
-def _selection(db: "Database", ids: Sequence[str], positions: Sequence[int] = ()) -> dict[int, list[int]]:
+def _selection(db: "Database", ids: Sequence[str], positions: Sequence[int]) -> dict[int, list[int]]:
     from store import trajectories
     from store.errors import NotFoundError
 
     selection = {}
-    for trajectory in trajectories.load(db, [trajectories.key_of(db, name) for name in ids]):
+    for trajectory in trajectories.load(db, keys_of(db, ids)):
         if beyond := [at for at in positions if not 0 <= at < len(trajectory.turns)]:
             raise NotFoundError(f"The conversation {trajectory.id!r} has no turn {beyond[0]}.")
         selection[trajectory.key] = [trajectory.turns[at].key for at in positions]

@@ -4,9 +4,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from engine.cli.commands.datasets import require_source, source_options, yes_option
-from engine.cli.commands.evaluators import conversations_argument
 from engine.cli.group import cli, project_command
+from engine.cli.shared_options import (
+    conversations_argument,
+    keys_of,
+    require_source,
+    source_options,
+    yes_option,
+)
 from engine.cli.terminal import Terminal
 
 if TYPE_CHECKING:
@@ -95,27 +100,25 @@ def review(
 
 @group.command()
 @click.argument("name")
-@conversations_argument
+@conversations_argument()
 @project_command
-def remove(terminal: Terminal, name: str, ids: tuple[str, ...]) -> None:
+def remove(terminal: Terminal, name: str, conversation_ids: tuple[str, ...]) -> None:
     """Take conversations out of a queue. Their feedback stays."""
-    from store import queues, trajectories
+    from store import queues
 
     db = terminal.open()
-    queues.remove(db, name, [trajectories.key_of(db, conversation) for conversation in ids])
+    queues.remove(db, name, keys_of(db, conversation_ids))
     left = len(queues.verdicts(db, name))
     terminal.show({"name": name, "conversations": left}, f"{name} now has {left:,}.")
 
 
 @group.command()
 @click.argument("name")
-@yes_option
+@yes_option("the queue")
 @project_command
-def delete(terminal: Terminal, name: str, yes: bool) -> None:
+def delete(terminal: Terminal, name: str) -> None:
     """Delete a queue. The feedback that it gave stays."""
     from store import queues
 
-    if not yes:
-        raise click.UsageError(f"This deletes the queue {name!r}. Add --yes to go ahead.")
     queues.delete(terminal.open(), name)
     terminal.show({"deleted": name}, f"Deleted {name}.")

@@ -6,12 +6,13 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from engine.board.triage import LONGEST_QUESTION
 from engine.hosted.claude import Claude, Request
 from engine.hosted.pricing import Estimate, estimate
 from engine.hosted.quoting import quote
 from engine.improvements.evaluation import evaluators
+from engine.improvements.evaluation.prompt import EVALUATOR_WRITER
 from engine.improvements.evaluation.runner import Runner
-from engine.improvements.prompts import EVALUATOR_WRITER
 from engine.jobs import Progress
 from engine.judges.choice import chosen_judge
 from engine.judges.excerpt import excerpt
@@ -103,7 +104,7 @@ def draft(runner: Runner, claude: Claude, evaluator: Evaluator, kept: Sequence[C
         changes = {"assertions": [(a.key, a.comment) for a in written.assertions if a.key and a.comment][:3]}
         if not written.code.strip():
             changes["note"] = f"Claude found that this takes a question, not code. {written.note}"
-            if question := written.question.strip()[: evaluators.MAX_QUESTION_CHARS]:
+            if question := written.question.strip()[:LONGEST_QUESTION]:
                 changes |= {"checks": [*kept, Check(question=question)], "author": "claude"}
             break
         trial = _try(runner, written.code, failing, healthy)

@@ -21,7 +21,6 @@ from store.records.issue import Evidence, Issue
 from store.vocabulary import Category, JudgeName, Severity
 
 MAX_CODE_CHARS = 50_000
-MAX_QUESTION_CHARS = 2_000
 
 
 def for_issue(db: Database, issue_id: int) -> Evaluator:
@@ -197,6 +196,6 @@ def _validate(runner: Runner, check: Check) -> None:
 
 
 def _checked_question(question: str) -> str:
-    if not question.strip() or len(question) > MAX_QUESTION_CHARS:
-        raise TracesiftError(f"A question needs from 1 to {MAX_QUESTION_CHARS:,} characters.")
+    if not question.strip() or len(question) > triage.LONGEST_QUESTION:
+        raise TracesiftError(f"A question needs from 1 to {triage.LONGEST_QUESTION:,} characters.")
     return question.strip()

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from engine.board.update import add_evidence
 from engine.improvements.evaluation.runner import Runner, note_errors
 from engine.jobs import Progress
+from engine.overview.refresh import refresh_from_board
 from store import evaluator_results, evaluators, issues
 from store.database import Database
 from store.records.evaluator import Evaluator
@@ -77,6 +78,7 @@ def _score(
                 changes = add_evidence(db, issue, hits, [t.key for t, r in graded if r.outcome != "error"])
                 found[issue] = found.get(issue, 0) + len(hits)
                 for reopened in changes.reopened:
+                    refresh_from_board(db, f"An evaluator reopened #{reopened}")
                     runner.progress.note(
                         f"Issue {reopened} is open again: its evaluator found it in new conversations."
                     )

@@ -4,10 +4,9 @@ from pydantic import BaseModel
 
 from engine.hosted.claude import Claude, Request
 from engine.hosted.pricing import Estimate, estimate
-from engine.hosted.quoting import quote
+from engine.hosted.quoting import DATA_NOTICE, quote
 from engine.improvements.fixing.clone import Clone
 from engine.improvements.fixing.repository_tools import edit_tools, read_tools
-from engine.improvements.prompts import FIX_AGENT
 from engine.jobs import Progress
 from engine.transcript import shorten
 from store import settings
@@ -19,6 +18,20 @@ MOST_ROUNDS = 30
 REPLY_TOKENS = 12_000
 TITLE_CHARS = 72
 USUAL_CALLS, USUAL_PROMPT_TOKENS, USUAL_REPLY_TOKENS = 10, 15_000, 1_000
+
+FIX_AGENT = f"""\
+You fix one recurring failure of an AI agent, in a throwaway clone of its repository. The brief gives the cause, \
+evidence from its traces, what a right answer must do, and places to start from.
+
+Read the code first. Then make the smallest change that removes the cause: usually in a prompt, a tool's \
+description or schema, or its handling of errors. Keep the repository's style. Do not special-case the quoted \
+conversations, and copy nothing from them. You cannot run anything, so do not claim to have tested the change.
+
+When you are done, give a `title` for the commit, and in `reasoning` tell the person who will review the diff \
+what was wrong, what you changed and what to check. If nothing in the repository can fix it, change nothing and \
+say why.
+
+{DATA_NOTICE}"""
 
 
 class FixReport(BaseModel):

@@ -9,6 +9,7 @@ from engine.improvements.regression import examples
 from engine.improvements.regression.assertions import quote
 from engine.improvements.regression.examples import Example
 from engine.masking import Masker
+from engine.overview.markup import code_block
 from engine.privacy import mask
 from engine.transcript import speaker, turn_text
 from store.database import Database
@@ -42,10 +43,10 @@ def write_brief(db: Database, issue: Issue, clone: Clone | None) -> tuple[str, l
     sections = {
         "Cause": [
             f"{label(issue.category)}, {issue.severity} severity, seen in {conversations(len(statuses))}.",
-            _fenced(mask(issue.description)) if issue.description else "",
+            code_block(mask(issue.description)) if issue.description else "",
         ],
-        "Evidence": [_fenced(hide(_evidence(example))) for example, hide in hidden],
-        "A right answer": [_fenced(mask("\n".join(f"{k}: {c}" for k, c in assertions.items())))]
+        "Evidence": [code_block(hide(_evidence(example))) for example, hide in hidden],
+        "A right answer": [code_block(mask("\n".join(f"{k}: {c}" for k, c in assertions.items())))]
         * bool(quoted),
         "Where to look": _where(issue, quoted, clone),
         "Ideas": ["\n".join(f"- {quote(action, TURN_CHARS)}" for action in issue.proposed_actions)],
@@ -89,7 +90,7 @@ def _where(issue: Issue, quoted: Sequence[Example], clone: Clone | None) -> list
     folder = clone.root.relative_to(clone.top)
     return [f"At commit {clone.commit[:12]}:"] + [
         f"{what}:\n\n"
-        + _fenced("\n".join(f"{(folder / p.path).as_posix()}:{p.line}: {mask(p.text)}" for p in places))
+        + code_block("\n".join(f"{(folder / p.path).as_posix()}:{p.line}: {mask(p.text)}" for p in places))
         if places
         else f"{what} was not found in the repository."
         for what, places in found.items()
@@ -134,9 +135,3 @@ def _prompt_places(clone: Clone, quoted: Sequence[Example]) -> list[Place]:
 def _best(places: list[Place]) -> list[Place]:
     distinct = {(place.path, place.line): place for place in places}.values()
     return sorted(distinct, key=lambda place: bool(_NOT_SOURCE.search(place.path)))[:PLACES_EACH]
-
-
-def _fenced(text: str) -> str:
-    """A fence longer than any run of backticks inside it, so that the text cannot close it."""
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`+", text))])
-    return f"{fence}text\n{text}\n{fence}"

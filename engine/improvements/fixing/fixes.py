@@ -2,6 +2,7 @@
 
 from contextlib import ExitStack
 
+from engine.board.triage import NEEDS_FIX
 from engine.hosted.keys import has_key
 from engine.improvements.fixing import repository
 from engine.improvements.fixing.branches import create_branch
@@ -15,8 +16,6 @@ from store.database import Database
 from store.errors import NotFoundError, TracesiftError
 from store.records.fix import Fix
 from store.vocabulary import JudgeName
-
-NEEDS_FIX = "needs_fix"
 
 
 def on_tagged(
@@ -92,8 +91,9 @@ def propose_fix(
 
 
 def get_fix(db: Database, issue_id: int) -> Fix:
-    issues.get(db, issue_id)
-    if not (fix := fixes.find(db, issue_id)):
+    """A merged issue that has none of its own has its survivor's, as `propose_fix` makes it."""
+    survivor = issues.survivors(db)[issues.get(db, issue_id).id]
+    if not (fix := fixes.find(db, issue_id) or fixes.find(db, survivor)):
         raise NotFoundError(f"Issue {issue_id} has no fix yet. Tag it {NEEDS_FIX} to get one.")
     return fix
 
@@ -109,10 +109,10 @@ def apply_fix(db: Database, issue_id: int, branch: str | None = None) -> Fix:
         raise TracesiftError(f"The fix of issue {issue_id} is a brief, with no diff to apply. {fix.note}")
     if not (connected := repository.connected(db)):
         raise TracesiftError("No repository is connected.")
-    message = mask(f"{fix.title or f'Fix issue {issue_id}'}\n\n{fix.reasoning}\n")
-    name = (branch or default_branch(issue_id)).strip()
+    message = mask(f"{fix.title or f'Fix issue {fix.issue}'}\n\n{fix.reasoning}\n")
+    name = (branch or default_branch(fix.issue)).strip()
     fix.branch, fix.applied_at = create_branch(connected, name, fix.diff, message, fix.created_at), now()
     with db.transaction():
-        if (stored := fixes.find(db, issue_id)) and stored.diff == fix.diff:
+        if (stored := fixes.find(db, fix.issue)) and stored.diff == fix.diff:
             fixes.save(db, fix)
     return fix

@@ -1,4 +1,4 @@
-"""What Claude is told when it writes an evaluator or a fix."""
+"""What Claude is told when it writes an evaluator."""
 
 from engine.hosted.quoting import DATA_NOTICE
 from engine.improvements.evaluation.code_contract import CONTRACT
@@ -20,19 +20,5 @@ conversations than you see. If it is wrong about some, you get those and can rev
 
 In `assertions`, give one to three things that a right answer must do in such a conversation, each with a \
 snake_case `key` and a one-sentence `comment`. In `note`, say in one sentence what the evaluator looks for.
-
-{DATA_NOTICE}"""
-
-FIX_AGENT = f"""\
-You fix one recurring failure of an AI agent, in a throwaway clone of its repository. The brief gives the cause, \
-evidence from its traces, what a right answer must do, and places to start from.
-
-Read the code first. Then make the smallest change that removes the cause: usually in a prompt, a tool's \
-description or schema, or its handling of errors. Keep the repository's style. Do not special-case the quoted \
-conversations, and copy nothing from them. You cannot run anything, so do not claim to have tested the change.
-
-When you are done, give a `title` for the commit, and in `reasoning` tell the person who will review the diff \
-what was wrong, what you changed and what to check. If nothing in the repository can fix it, change nothing and \
-say why.
 
 {DATA_NOTICE}"""
