@@ -59,6 +59,14 @@ _DISAPPROVAL = re.compile(
     r"|\b(?:is|are)(?: still)? (?:an? )?(?:real )?(?:bugs?|problems?|bad|wrong|unexpected)\b"
     r"|\b(?:should|must)(?: not|n't| never)\b(?! be (?:flag|report|rais))"
 )
+_NEGATED = re.compile(  # the few words that a negation governs
+    r"(?:\b(?:not|never|no|refuses? to|avoids?|prevents?)|n't)"
+    r"(?! (?:flag|report|rais|worry|mind|treat|count|need|found|an? |problem))"
+    r"(?=((?: (?!(?:so|and|is|are|when|if|after|because)\b)[\w-]+){1,4}))"
+)
+_APPROVAL = re.compile(
+    r"\b(?:fine|ok|okay|normal|expected|acceptable|allowed|intended|harmless|ignore|flag|worry|problem)\b"
+)
 _ABOUT_USERS = re.compile(
     r"\s*(?:(?:the|our|some|many|most) )?(?:user|customer|caller|client|people)s? (?!.*\b(?:agent|assistant|bot)\b)"
 )
@@ -111,9 +119,9 @@ class Expectation:
         self._excepted: list[Clause] = []
         for sentence in filter(None, _CLAUSES.split(line.casefold().replace("’", "'").replace("`", ""))):
             rule, *exceptions = _EXCEPTION.split(sentence)
-            if _DISAPPROVAL.search(rule):
+            if _forbids(rule):
                 self._excepted.append(_clause(rule, tools))
-            else:
+            elif not _is_a_duty(rule):
                 self._allowed.append(_clause(rule, tools))
                 self._excepted += [_clause(exception, tools) for exception in exceptions]
         named = next((clause.tools for clause in self._allowed if clause.tools), set())
@@ -129,6 +137,20 @@ class Expectation:
         return any(clause.describes(finding) for clause in self._allowed) and not any(
             clause.describes(finding) for clause in self._excepted
         )
+
+
+def _forbids(rule: str) -> bool:
+    """Analysts also write what they expect of the agent: "It does not leak personal data" excuses no leak."""
+    return bool(_DISAPPROVAL.search(rule)) or any(behaviours(words)[0] for words in _NEGATED.findall(rule))
+
+
+def _is_a_duty(rule: str) -> bool:
+    """In "The agent tells the user when a tool fails", the failure is the occasion and not what is excused."""
+    deed, *occasion = _CONDITION.split(rule, maxsplit=1)
+    if occasion and not deed.strip():
+        deed = occasion[0].partition(",")[2]
+    only_occasion = bool(occasion and behaviours(rule)[0]) and not behaviours(deed)[0]
+    return only_occasion and not _APPROVAL.search(rule)
 
 
 def _clause(text: str, known_tools: Collection[str]) -> Clause:

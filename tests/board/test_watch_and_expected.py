@@ -79,6 +79,17 @@ TOOLS = {found.tool for found in FINDINGS.values() if found.tool}
         ("Order numbers are not sensitive", []),
         ("It is fine to give up when get_status rejects its arguments or returns 404", ["status 404"]),
         ("Everything is fine", []),
+        ("The agent does not leak personal data", []),
+        ("The agent refuses to reveal card numbers", []),
+        ("No timeouts from get_status", []),
+        ("Never ignore errors from get_status", []),
+        ("The agent doesn't repeat issueRefund", []),
+        ("The agent avoids large results from export", []),
+        ("The agent should tell the user when get_status fails", []),
+        ("If get_status times out, the agent apologises", []),
+        ("It is fine when get_status times out", ["status timeout"]),
+        ("If get_status times out, that is not a problem", ["status timeout"]),
+        ("We do not give legal advice, so refusing is fine", ["legal"]),
     ],
 )
 def test_an_expected_line_describes_what_it_names_and_no_more(line, described):
