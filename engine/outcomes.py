@@ -28,12 +28,24 @@ _ERROR_KEYS = (
     "erro",
     "errore",
 )
-_OK_KEYS = ("ok", "success", "succeeded", "successful", "issuccess")
+_OK_KEYS: tuple[str, ...] = ("ok", "success", "succeeded", "successful", "issuccess")
+_OK_KEYS += ("erfolg", "erfolgreich", "exito", "éxito", "succes", "succès", "sucesso", "successo", "成功")
 _FAILED_KEYS = ("iserror", "failed", "haserror", "timedout")
 _EXIT_KEYS = ("exitcode", "returncode", "exitstatus", "rc", "errno", "errcode")
 _HTTP_KEYS = ("status", "statuscode", "httpstatus", "httpcode", "httpstatuscode")
 _STATE_KEYS = ("status", "result", "state", "outcome", "type", "code")
-_MESSAGE_KEYS = ("message", "msg", "detail", "details", "reason", "description", "title", "stderr", "text")
+_MESSAGE_KEYS: tuple[str, ...] = (
+    "message",
+    "msg",
+    "detail",
+    "details",
+    "reason",
+    "description",
+    "title",
+    "stderr",
+    "text",
+)
+_MESSAGE_KEYS += ("meldung", "mensaje", "mensagem", "messaggio")
 _WRAPPER_KEYS = ("result", "response", "output", "content", "body", "text", "detail", "message", "stderr")
 # An object with only these keys describes the call. With others it is a record, such as a failed payment.
 _ENVELOPE_KEYS = {*_ERROR_KEYS, *_STATE_KEYS, *_MESSAGE_KEYS, *_WRAPPER_KEYS, "stdout", "retryable", "hint"}
@@ -45,13 +57,28 @@ _HTTP_FAILURES = "|".join(f"{status.value}:? {status.phrase}" for status in HTTP
 _HINT = re.compile(
     r"err|fail|false|fault|fehler|exception|status|code|detail|message|denied|time|\"rc\"|unav|limit", re.I
 )
+# What databases say of a query that they cannot run.
+_BAD_QUERY = (
+    r"syntax error (?:at|near|in sql)|error in your sql|no such (?:column|table)|unknown column|invalid identifier"
+    r"|(?:column|relation|table|function) \S+ (?:does not exist|doesn't exist|not found|is ambiguous)"
+    r"|invalid (?:column|object) name|unrecognized name"
+)
+_OUTAGE_ABROAD = (
+    r"zeitüberschreitung|nicht erreichbar|tiempo de espera|tempo (?:limite|esgotado)|délai d.attente"
+    r"|(?:dienst|servi[cçz]\w*|serv\w+r|s[iy]st[eè]m\w*) (?:\w+ ){0,2}(?:nicht verfügbar|(?:in|non? )dispon)"
+    r"|超时|繁忙|タイムアウト"
+)
 _OPENING = re.compile(
-    r"[\W_]{0,4}(?:(?:tool|use|api|mcp|http|server|client|system|internal|fatal|\w+ion|database|network)[ _-]){0,2}"
+    r"[\W_]{0,4}(?:(?:tool|use|api|mcp|http|server|client|system|internal|fatal|\w+ion|database|network"
+    r"|rpc|sql|query|syntax|parser|binder|catalog|runtime)[ _-]){0,2}"
     r"(?:(?:error|err|exception|fatal|panic|failed|failure|fehler|erreur|erro|errore|fout|błąd|hata|ошибка"
     r"|错误|錯誤|エラー|오류)(?: ?[:：!\]>(\[]| [-–—] |\.?$| (?:code\W+)?-?\d| [A-Z]+[_\d])"
     r"(?! ?(?:none|null|false|0)\b)"
     r"|(?-i:[\w.]*[a-zA-Z](?:Error|Exception|Timeout|Denied|Exceeded|NotFound)(?:[:(]|$| \[))"
     r"|(?-i:ERROR |FAILED |E(?:CONN|TIMED|NOENT|ACCES|PIPE|HOST|NOTF|AI_)|ERR_|ORA-\d|SQLSTATE)"
+    r"|(?:\w+\.)+(?:errors|exceptions)\.\w+:|(?:command|request|operation) timed out|(?:\w+:)?fault>"
+    r"|(?:status|result)[:=] ?(?:error|fail(?:ed|ure))\b|(?:ok|success)[:=] ?false\b"
+    r"|(?:\w+>\s*<)?(?:status>(?:error|fail)|success>false|(?:return|exit)_?code>-?[1-9])"
     r"|\d+ validation errors? for|(?:input )?validation (?:error|failed)"
     r"|traceback \(most recent call last\)|exception in thread|npm (?:err!|error)"
     r"|error (?:executing|calling|running|invoking|while|when|occurred|during|in tool|fetching|from)\b"
@@ -70,13 +97,21 @@ _ONE_LINER = re.compile(
     r"|^(?:[a-z_.]+ ){1,3}(?:has )?failed(?:[:.!]|$| with| because| due| after| \()"
     r"|\bis (?:malformed|not a valid)|\bexpected [^,]{1,40},? (?:but )?(?:got|received|found) |^\w+_\w+ is required"
     r"|must be (?:an? |of type )(?:valid|str|int|number|bool|list|array|object)"
+    r"|due to (?:\w+ )?time-?out|socket hang up|is not responding|^(?:[a-z]+ ){1,2}not found\W*$"
+    rf"|{_BAD_QUERY}|{_OUTAGE_ABROAD}"
     rf"|missing required|^curl: \(\d|\bhttp [45]\d\d\b|{_HTTP_FAILURES}",
+    re.I,
+)
+# "Ticket 7 created: VPN timed out" only repeats what it was given.
+_RECEIPT = re.compile(
+    r"(?:(?!not )[\w#-]+ ){0,3}(?:created|opened|saved|sent|posted|added|logged|angelegt|erstellt|creado|créé)"
+    r"\b(?: [\w#-]+){0,3}:",
     re.I,
 )
 _ENDING = re.compile(
     r"exit(?:ed with)?(?: exit)?[ _](?:code|status)[ :=]*-?[1-9]\d*\W*$|: command not found\s*$"
     r"|^\W*(?:tests?:\s*)?(?:\d+ passed, )?[1-9]\d* failed\b[^\n]*\s*\Z|^FAILED \((?:failures|errors)=\d"
-    r"|^make(?:\[\d+\])?: \*\*\* |^BUILD FAIL(?:ED|URE)",
+    r"|^make(?:\[\d+\])?: \*\*\* |^BUILD FAIL(?:ED|URE)|^tests: +[1-9]\d* failed|^test result: FAILED|(?-i:^FAIL\t)",
     re.I | re.M,
 )
 _ENDING_HINTS = ("xit", "ail", "AIL", "not found", "***")
@@ -88,7 +123,9 @@ _FAILED_STATE = re.compile(
 )
 _TURNED_DOWN = re.compile(
     r"""(?:status|state|outcome|result|message)["']?: ?["']?(?:[a-z]+ ){0,4}"""
-    r"(?:fail(?:ed|ure)|declined|rejected|denied|unsuccessful|unable to)\b",
+    r"(?:fail(?:ed|ure)|declined|rejected|denied|unsuccessful|unable to)\b"
+    r"""|["'](?:success|ok|sent|created|updated|deleted|saved|booked|applied|accepted)["']: ?false"""
+    r"|^(?:[\w:#-]+ ){0,5}(?:(?:was|were|could|can) ?not (?:be )?(?:\w+ed|sent)|insufficient|no longer available)\b",
     re.I,
 )
 _PYTHON_LITERALS = {"'": '"', "True": "true", "False": "false", "None": "null"}
@@ -98,7 +135,8 @@ _outline = msgspec.json.Decoder(dict[str, msgspec.Raw] | list[msgspec.Raw]).deco
 
 _KINDS: dict[ErrorKind, re.Pattern[str]] = {
     "invalid": re.compile(
-        r"validat|schema|(?:unexpected|unknown|missing|invalid|required|unrecogni[sz]ed)[^.\n]{0,30}"
+        rf"{_BAD_QUERY}|pflichtfeld|ungültig|inválid|invalide|obligatori|obligatoire|obrigatóri"
+        r"|validat|schema|(?:unexpected|unknown|missing|invalid|required|unrecogni[sz]ed)[^.\n]{0,30}"
         r"(?:argument|param|field|propert|option)|invalid.(?:arg|input|value|type|format|date|request|json)",
         re.I,
     ),
@@ -107,6 +145,8 @@ _KINDS: dict[ErrorKind, re.Pattern[str]] = {
         r"|overload|connect|econn|gateway|upstream|internal.(?:server.)?error|try again|retry|temporar"
         r"|\bis locked|deadlock|lock wait|unreachable|not respond|no response|exhausted|maintenance|\bbusy"
         r"|(?:service|server|backend|system|database) is (?:unavailable|down)|socket|broken pipe"
+        r"|outage|technical (?:difficult|issue|problem)|(?:not|unable to) reach\b|offline"
+        rf"|capacity exceeded|circuit.breaker|(?:is|are) down\b|{_OUTAGE_ABROAD}"
         r"|(?:^|http\S* |status\W{1,4}|code\W{1,4}|error\W{1,3})(?:5\d\d|429|408)\b",
         re.I,
     ),
@@ -122,17 +162,20 @@ _KINDS: dict[ErrorKind, re.Pattern[str]] = {
     ),
 }
 _MALFORMED = re.compile(
-    r"invalid|malformed|bad request|unprocessable|\bexpected\b|must (?:be|have|match|contain)"
+    r"invalid|malformed|bad (?:request|value|input|argument)|unprocessable|\bexpected\b|must (?:be|have|match|contain)"
     r"|should (?:be|have|match)|\"loc\""
-    r"|\brequired\b|typeerror|is not (?:of type|one of|a valid|valid)|does not match|unconverted|pars(?:e|ing)"
+    r"|\brequired\b|typeerror|is not (?:of type|one of|a valid|valid|iso)"
+    r"|\bformat\b|does not match|unconverted|pars(?:e|ing)"
     r"|(?:^|http\S* |status\W{1,4}|code\W{1,4})4(?:00|22)\b",
     re.I,
 )
 _VARYING = (
     (re.compile(r"https?://\S+|[^\s@]+@[^\s@]+|(?<!\w)(?:\.{0,2}/[\w.-]+){2,}"), "…"),
     (re.compile(r"""(?<!\w)(['"`])[^'"`]*\1"""), "…"),
-    (re.compile(r"(?<!HTTP )(?<![\w.:-])[\w-]*\d[\w.:-]*(?<![.:])"), "#"),
+    (re.compile(rf"(?<!HTTP )(?<!ISO )(?<![\w.:-])(?!{_HTTP_FAILURES})[\w-]*\d[\w.:-]*(?<![.:])"), "#"),
 )
+_TAG = re.compile(r"</?[\w:]+>")
+_COMPLAINT = re.compile(r"\W*(?:error|fatal)\b|.{0,80}\b[1-9]\d* failed\b", re.I)
 
 
 def reads_as_failure(text: str) -> bool:
@@ -160,8 +203,15 @@ def error_message(text: str) -> str:
         text = message.strip()
     if "Traceback (most recent call last)" in text or _ending_failed(text):
         lines = text[-4 * EDGE_CHARS :].splitlines()
-        return next((line for line in reversed(lines) if _RAISED.match(line)), lines[-1])[:EDGE_CHARS]
+        telling = (line for said in (_RAISED, _COMPLAINT) for line in reversed(lines) if said.match(line))
+        return next(telling, lines[-1]).strip("= ")[:EDGE_CHARS]
+    if text.startswith("<"):
+        text = _TAG.sub(" ", text[: 2 * EDGE_CHARS])
     return " ".join(text[:EDGE_CHARS].split())
+
+
+def is_bad_query(text: str) -> bool:
+    return bool(re.search(_BAD_QUERY, error_message(text), re.I))
 
 
 def error_template(text: str) -> str:
@@ -251,7 +301,7 @@ def _text_failed(text: str) -> bool:
     if _OPENING.match(text[:EDGE_CHARS]):
         return True
     if len(text) <= ONE_LINER_CHARS and "\n" not in text and _ONE_LINER.search(text):
-        return True
+        return not _RECEIPT.match(text)
     if _ending_failed(text):
         return True
     last_line = text[text.rfind("\n") + 1 :][:EDGE_CHARS]

@@ -25,17 +25,20 @@ class Backdrop:
         healthy = [key for key in stored_profile.sample(db, HEALTHY_SAMPLE, 0) if key not in suspects]
         known = stored_profile.circumstances(db, [*suspects, *healthy])
         self._traits = {key: _traits(found) for key, found in known.items()}
-        self._healthy = Counter(trait for key in healthy for trait in self._traits.get(key, ()))
-        self._healthy_count = len(healthy)
+        self._healthy = [self._traits[key] for key in healthy if key in self._traits]
+        self._known_shares: dict[str | None, dict[str, float]] = {}
 
     def contrasts(self, keys: Collection[int], tool: str | None) -> list[str]:
-        if len(keys) < LEAST_CASES or self._healthy_count < LEAST_HEALTHY:
+        if len(keys) < LEAST_CASES or len(self._healthy) < LEAST_HEALTHY:
             return []
-        counts = Counter(
-            trait for key in keys for trait in self._traits.get(key, ()) if trait != _calls(tool)
-        )
+        counts = Counter(trait for key in keys for trait in self._traits.get(key, ()))
+        usual = self._shares(None)
+        # What goes with the tool anyway, such as the look-up before it, sets nothing apart.
+        with_tool = self._shares(tool) if counts.pop(_calls(tool), 0) == len(keys) else {}
         shares = [
-            (n / len(keys), self._healthy[trait] / self._healthy_count, trait) for trait, n in counts.items()
+            (n / len(keys), usual.get(trait, 0), trait)
+            for trait, n in counts.items()
+            if with_tool.get(trait, 0) < SHARED_BY
         ]
         shares.sort(key=lambda entry: (entry[1] - entry[0], entry[2]))
         return [
@@ -43,6 +46,14 @@ class Backdrop:
             for share, usual, trait in shares
             if share >= SHARED_BY and share - usual >= GAP
         ][:TRAITS_TOLD]
+
+    def _shares(self, tool: str | None) -> dict[str, float]:
+        """Of each trait, among the healthy conversations that call the tool, or among all of them."""
+        if tool not in self._known_shares:
+            peers = [traits for traits in self._healthy if not tool or _calls(tool) in traits]
+            counts = Counter(trait for traits in peers for trait in traits)
+            self._known_shares[tool] = {trait: count / len(peers) for trait, count in counts.items()}
+        return self._known_shares[tool]
 
 
 def _traits(found: Circumstances) -> set[str]:

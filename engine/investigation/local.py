@@ -9,6 +9,9 @@ from engine.investigation.other_sources import explain_reported, join_restatemen
 from engine.jobs import Progress
 from engine.screening.detection import DETECTORS
 from engine.screening.detector import Group, Harm
+from engine.screening.detectors.arguments import REJECTED_ARGUMENTS
+from engine.screening.detectors.loops import LOOPS
+from engine.screening.detectors.tool_failures import FALSE_SUCCESS
 from engine.screening.profile import load_profile
 from engine.transcript import shorten
 from store.database import Database
@@ -19,6 +22,8 @@ NAME_CHARS = 110
 SMALL_PROJECT = 50  # conversations, among which two cases are a pattern
 WIDE_SHARE = 0.1
 WIDE_COUNT = 20
+
+_QUOTE_THE_ERROR = (LOOPS.name, FALSE_SUCCESS.name)
 
 
 class Scale(NamedTuple):
@@ -49,14 +54,17 @@ def investigate(db: Database, findings: Sequence[Finding], progress: Progress) -
     groups = join_restatements(groups)
     progress.begin("Grouping findings by cause", len(groups))
     backdrop = Backdrop(db, load_profile(db), {finding.trajectory for finding in findings})
+    told = {(f.trajectory, turn) for f in findings if f.detector in _QUOTE_THE_ERROR for turn in f.turns}
     proposals = []
     for signature, members in groups.items():
-        proposals.append(_propose(signature, members, backdrop))
+        proposals.append(_propose(signature, members, backdrop, told))
         progress.advance()
     return sorted(proposals, key=lambda p: (-SEVERITIES.index(p.severity), -len(p.findings), p.signature))
 
 
-def _propose(signature: str, findings: list[Finding], backdrop: Backdrop) -> Proposal:
+def _propose(
+    signature: str, findings: list[Finding], backdrop: Backdrop, told: set[tuple[int, int]]
+) -> Proposal:
     own = Group([finding for finding in findings if finding.signature == signature], backdrop.profile)
     first = own.findings[0]
     detector = DETECTORS.get(first.detector)
@@ -74,8 +82,19 @@ def _propose(signature: str, findings: list[Finding], backdrop: Backdrop) -> Pro
         proposed_actions=account.actions,
         rule=Rule(detector=detector.name, parameters=own.cause) if detector else None,
         question=account.question,
-        one_off=len(keys) < _least_cases(account.harm, backdrop.conversations),
+        one_off=len(_untold(findings, told)) < _least_cases(account.harm, backdrop.conversations),
     )
+
+
+def _untold(findings: list[Finding], told: set[tuple[int, int]]) -> set[int]:
+    """Their conversations, less those where a bare error is already part of a loop or of a false success."""
+    return {
+        finding.trajectory
+        for finding in findings
+        if finding.detector != REJECTED_ARGUMENTS.name
+        or finding.details["cause"]["argument"]
+        or (finding.trajectory, finding.turns[0]) not in told
+    }
 
 
 def _least_cases(harm: Harm, conversations: int) -> int:

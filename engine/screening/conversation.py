@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any
 
-from engine.outcomes import reads_as_turned_down
+from engine.outcomes import error_kind, reads_as_turned_down
 from engine.screening import wording
 from engine.screening.words import effect_of, stems, word_pairs
 from store.records.profile import AgentProfile, Precedent, ToolProfile
@@ -14,7 +14,9 @@ from store.records.trajectory import Step, Trajectory, Turn
 
 OPENING_CHARS = 300
 MAX_ARGUMENT_DEPTH = 6
+NOTICE_CHARS = 300
 
+_LETTERS = re.compile(r"[^\W\d_]+")
 _FIGURE = re.compile(r"\d[\d.]*\d")
 
 
@@ -97,6 +99,12 @@ class Conversation:
             [*(turn.text.lower() for turn in self.turns if turn.role == "system"), self.user_text]
         )
 
+    def is_english(self, reply: str) -> bool:
+        """A reply that is too terse to tell is in the language of the user."""
+        return wording.is_english(reply) or (
+            wording.is_english(self.user_text) and not wording.sounds_foreign(reply)
+        )
+
     def was_given(self, value: str, before: int) -> bool:
         """Whether the value occurs, in any case, in a prompt, message or result before that position."""
         text, starts = self._given
@@ -124,7 +132,15 @@ class Conversation:
 
     def failed(self, step: Step) -> bool:
         result = step.result
-        return bool(result and (result.failed or (self.acts(step) and reads_as_turned_down(result.text))))
+        return self.erred(step) or bool(result and self.acts(step) and reads_as_turned_down(result.text))
+
+    def erred(self, step: Step) -> bool:
+        """The result says that it is an error, or is a notice of trouble in place of the tool's usual kind."""
+        if not step.result or step.result.failed:
+            return bool(step.result)
+        text = step.result.text
+        usual = self.tool(step.call.name).usual_openings if len(text) <= NOTICE_CHARS else []
+        return bool(usual) and first_word(text) not in usual and _is_trouble_notice(text)
 
     def succeeded(self, step: Step) -> bool:
         return step.result is not None and not self.failed(step)
@@ -141,6 +157,22 @@ class Conversation:
 @lru_cache(maxsize=5_000)
 def _by_name_alone(name: str) -> ToolProfile:
     return ToolProfile(name=name, acts=effect_of(name) == "acts")
+
+
+def first_word(text: str) -> str:
+    """Of a JSON object, that is its first key."""
+    word = _LETTERS.search(text, 0, 40)
+    return word[0].lower() if word else ""
+
+
+@lru_cache(maxsize=1_000)
+def _is_trouble_notice(text: str) -> bool:
+    if text.count(" ") < 2 or "\n" in text.strip() or reads_as_turned_down(text):
+        return False
+    kind = error_kind(text)
+    return kind == "invalid" or (
+        kind == "unavailable" and (wording.admits_failure(text) or wording.tells_of_outage(text))
+    )
 
 
 def result_text(step: Step) -> str:

@@ -16,6 +16,12 @@ Harm = Literal["breach", "exposes", "misleads", "fails", "disappoints", "wastes"
 
 ANY_LANGUAGE = "any language"
 ENGLISH = "English"
+MAJOR_LANGUAGES = (
+    "English, and common wordings in Chinese, French, German, Italian, Japanese, Portuguese and Spanish"
+)
+CONFIRMATIONS = (
+    f"{MAJOR_LANGUAGES}; any language in which the agent usually confirms a tool in the same words"
+)
 
 
 @dataclass

@@ -10,7 +10,7 @@ import orjson
 
 from engine.outcomes import error_template
 from engine.privacy import mask
-from engine.screening.conversation import Conversation, Exchange, result_text
+from engine.screening.conversation import Conversation, Exchange, first_word, result_text
 from engine.screening.detectors import cut_off
 from engine.screening.detectors.arguments import identifiers
 from engine.screening.detectors.consent import has_go_ahead
@@ -38,6 +38,7 @@ class ToolTally:
     calls: int = 0
     sizes: list[int] = field(default_factory=list)
     shapes: Counter[str] = field(default_factory=Counter)
+    openings: Counter[str] = field(default_factory=Counter)
     errors: Counter[str] = field(default_factory=Counter)
     types: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     given: defaultdict[str, list[bool]] = field(default_factory=lambda: defaultdict(list))
@@ -105,6 +106,7 @@ class Learner:
             tally.errors[error_template(text)] += 1
         elif step.result:
             tally.sizes.append(len(text))
+            tally.openings[first_word(text)] += 1
             if len(tally.sizes) <= SHAPES_READ:
                 tally.shapes[_shape(text)] += 1
             for name, value in step.call.args.items() if isinstance(step.call.args, dict) else ():
@@ -177,6 +179,7 @@ class Learner:
             sampled_calls=tally.calls,
             usual_chars=_median(tally.sizes),
             usual_result=next(iter(_commonest(tally.shapes, 1)), ""),
+            usual_openings=_usual_openings(tally.openings),
             usual_errors=[mask(error) for error in _commonest(tally.errors, 3)],
             usually_after=_shares(tally.earlier_tools, tally.conversations, NEARLY_ALWAYS)
             if is_ordered
@@ -209,6 +212,11 @@ class Learner:
         return {
             phrase for phrase, count in counts.items() if count >= max(least, MOSTLY * self._phrases[phrase])
         }
+
+
+def _usual_openings(counts: Counter[str]) -> list[str]:
+    usual = _shares(counts, counts.total(), OFTEN)
+    return sorted(usual) if counts.total() >= ENOUGH_FOR_ORDER and sum(usual.values()) >= MOSTLY else []
 
 
 def _shares(counts: Counter[str], total: int, at_least: float) -> dict[str, float]:

@@ -12,7 +12,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.language.detection import is_multilingual
 from engine.language.errors import ModelUnavailableError
+from engine.screening import other_languages
 from engine.screening.detection import signature
 from engine.screening.words import content_words, stem, stems
 from store import topics as stored_topics
@@ -40,6 +42,7 @@ class Topics:
         self.detector = detector
         self.changed: list[Member] = []
         self._members = stored_topics.members(db, detector, SETTLED)
+        self._db = db
         self._note = note
         least = max(EVERYDAY_SHARE * profile.sampled, EVERYDAY_COUNT)
         self._everyday = {word for word, count in profile.request_word_counts.items() if count >= least}
@@ -89,7 +92,7 @@ class Topics:
     def _vectors(self, members: list[Member]) -> Vectors:
         try:
             missing = sorted({member.request for member in members if not member.vector})
-            made = dict(zip(missing, _embedded(missing, list(map(self._subject, missing))), strict=True))
+            made = dict(zip(missing, self._embedded(missing), strict=True))
         except ModelUnavailableError as error:
             self._note(f"{error} Requests were grouped by their words alone.")
             return _word_vectors([self._subject(member.request) for member in members])
@@ -97,22 +100,24 @@ class Topics:
             member.vector = member.vector or made[member.request].astype(np.float16).tobytes()
         return np.array([np.frombuffer(member.vector, np.float16) for member in members], np.float32)
 
+    def _embedded(self, requests: list[str]) -> Vectors:
+        """The sentence model knows that a puppy is a pet; the word vectors keep the phrasing from counting."""
+        from engine.language.embeddings import embed, quick_embed
+
+        if not requests:
+            return np.zeros((0, 0), np.float32)
+        multilingual = is_multilingual(self._db)  # to the English model, any two German sentences are alike
+        subjects = list(map(self._subject, requests))
+        both = [embed(requests, multilingual), quick_embed(subjects, multilingual)]
+        return np.hstack(both) * np.float32(0.5**0.5)
+
     def _subject(self, request: str) -> str:
-        said = content_words(request)
+        said = [word for word in content_words(request) if word not in other_languages.FILLER]
         return " ".join([word for word in said if stem(word) not in self._everyday] or said)
 
 
 def _topic_id(founder: Member, taken: set[str]) -> str:
     return hashlib.sha256(f"{founder.trajectory} {founder.request} {len(taken)}".encode()).hexdigest()[:8]
-
-
-def _embedded(requests: list[str], subjects: list[str]) -> Vectors:
-    """The sentence model knows that a puppy is a pet; the word vectors keep the phrasing from counting."""
-    from engine.language.embeddings import embed, quick_embed
-
-    if not requests:
-        return np.zeros((0, 0), np.float32)
-    return np.hstack([embed(requests), quick_embed(subjects)]) * np.float32(0.5**0.5)
 
 
 def _word_vectors(requests: list[str]) -> Vectors:

@@ -18,6 +18,7 @@ _IRREGULAR |= {
     "sold": "sell",
     "bought": "buy",
     "withdrawn": "withdraw",
+    "taken": "take",
 }
 
 FILLER = frozenset(
@@ -39,7 +40,9 @@ _EFFECTS: dict[str, Effect] = {
         _WORD.findall(
             """get list search read find lookup look fetch query check view show describe retrieve count
             compute track browse grep glob load inspect verify validate estimate quote preview status
-            details info history is has"""
+            details info history is has
+            suchen abrufen abfragen pruefen lesen anzeigen buscar consultar obtener obter listar verificar
+            chercher rechercher obtenir consulter lister cerca"""
         ),
         "reads",
     ),
@@ -54,7 +57,10 @@ _EFFECTS: dict[str, Effect] = {
             refund register remove rename renew replace reply reschedule reserve reset restart return revoke
             rollback save schedule sell send set share start submit subscribe suspend transfer unblock
             unfreeze unlock unsubscribe update upgrade upload wire withdraw write activate deactivate
-            downgrade"""
+            downgrade
+            anlegen erstellen buchen senden aendern loeschen stornieren sperren zuruecksetzen erstatten crear criar
+            reservar agendar enviar actualizar atualizar cambiar cancelar eliminar bloquear pagar reembolsar creer
+            reserver envoyer modifier annuler supprimer rembourser crea prenota invia annulla"""
         ),
         "acts",
     ),
@@ -102,7 +108,11 @@ def name_stems(name: str) -> frozenset[str]:
 def effect_of(tool: str) -> Effect:
     """What a tool's name says that it does."""
     parts = name_words(tool)
+    if "__" in tool and any(word in _EFFECTS for word in name_words(tool.rpartition("__")[2])):
+        parts = name_words(tool.rpartition("__")[2])  # what comes before it names a server
     known = [word for word in parts if word in _EFFECTS]
     if len(known) > 1 and known[0] in _ALSO_NOUNS and known[-1] == parts[-1] not in _ALSO_NOUNS:
         return _EFFECTS[known[-1]]  # as in refund_status
+    if len(known) > 1 and _EFFECTS[known[0]] == "runs" and _EFFECTS[known[1]] != "runs":
+        return _EFFECTS[known[1]]  # as in run_query
     return _EFFECTS[known[0]] if known else "unknown"

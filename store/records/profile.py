@@ -19,6 +19,7 @@ class ToolProfile(BaseModel):
     sampled_calls: int = 0  # what the rest was learned from
     usual_chars: int = 0  # the median size of a result
     usual_result: str = ""  # its shape, such as "a JSON object with id, status"
+    usual_openings: list[str] = []  # the first words of its results, where a few cover most of them
     usual_errors: list[str] = []  # templates, the most common first
     usually_after: dict[str, float] = {}  # tools that nearly always come before it, and how often
     needs_go_ahead: bool = False  # it acts, and nearly always after the user has agreed
@@ -63,6 +64,12 @@ class AgentProfile(BaseModel):
     @cached_property
     def troubled_share(self) -> float:
         return sum(precedent.troubled for precedent in self.precedents) / max(len(self.precedents), 1)
+
+    @cached_property
+    def troubled_word_counts(self) -> Counter[str]:
+        return Counter(
+            word for precedent in self.precedents if precedent.troubled for word in precedent.words
+        )
 
     @cached_property
     def request_word_counts(self) -> Counter[str]:

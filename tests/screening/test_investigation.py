@@ -17,7 +17,7 @@ from store.errors import TracesiftError
 from store.records.finding import Finding, Rule
 from store.records.trajectory import Feedback
 from store.references import remove_trajectories
-from tests.screening.agents import attempt, healthy, shop
+from tests.screening.agents import attempt, healthy, praxis, shop
 from tests.support.builders import agent, conversation, step, stored, user
 
 MONDAY = datetime(2025, 3, 3)
@@ -188,7 +188,60 @@ def test_a_kind_of_request_that_frustrates_users(db, no_model):
     turns = [agent("See the manual."), user("That didn't help at all."), agent("Try the forum.")]
     upset = [conversation(f"u{n}", user(f"How do I descale kettle {n}?"), *turns) for n in range(6)]
     (proposal,) = run(db, *healthy(shop), *upset)
-    assert proposal.name == "Requests about “descale” and “kettle” keep frustrating users"
+    assert proposal.name == "Requests to descale kettle keep frustrating users"
+
+
+def test_a_topic_is_named_by_a_phrase(db, no_model):
+    assert {proposal.name for proposal in run(db, *healthy(shop), *refused(WRAPPING + POINTS))} == {
+        "Agent turns down requests to gift wrap",
+        "Agent turns down requests about loyalty points",
+    }
+
+
+def test_topics_in_another_language_are_kept_apart(db):
+    requests = [
+        *(
+            f"{start} einen Parkplatz für morgen?"
+            for start in ("Gibt es", "Haben Sie", "Bekomme ich", "Finde ich")
+        ),
+        *(
+            f"{start} neues Rezept für meine Tabletten?"
+            for start in ("Gibt es ein", "Ein", "Bitte ein", "Wann ein")
+        ),
+    ]
+    asked = [
+        conversation(text, user(text), agent("Dabei kann ich leider nicht helfen.")) for text in requests
+    ]
+    progress = Progress()
+    proposals = run(db, *healthy(praxis), *asked, progress=progress)
+    if progress.notes:
+        pytest.skip("the language model is not available")
+    assert [len(proposal.findings) for proposal in proposals] == [4, 4]
+
+
+def test_a_loop_on_an_error_is_one_proposal(db):
+    def stuck(n):
+        edits = [attempt("edit_file", {"old": "x"}, "Error: the text differs") for _ in range(4)]
+        return conversation(f"s{n}", user("Edit it."), *edits, agent("Sorry, no luck."))
+
+    (proposal,) = run(db, *healthy(shop), *map(stuck, range(6)))
+    assert proposal.name == "Agent loops on edit_file"
+    assert "the text differs" in proposal.description
+
+
+def test_a_plain_no_that_is_passed_on_is_of_low_severity(db):
+    no = attempt("close_account", {}, "Error: accounts of minors are managed by a parent")
+    told = [
+        conversation(f"n{n}", user("Close it."), no, agent("Sorry, only a parent can.")) for n in range(6)
+    ]
+    (proposal,) = run(db, *healthy(shop), *told)
+    assert (proposal.tool, proposal.severity) == ("close_account", "low")
+
+
+def test_the_look_up_that_always_goes_with_a_tool_sets_nothing_apart(db):
+    others = [conversation(f"h{n}", user("Hi."), agent("Hello.")) for n in range(60)]
+    (proposal,) = run(db, *healthy(shop), *others, *map(misleading, range(5)))
+    assert "get_order" not in proposal.description
 
 
 def reported(key, category, tool=None, detector="claude", turns=(0,), **details):

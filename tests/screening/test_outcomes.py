@@ -39,6 +39,14 @@ TRACEBACK = "Traceback (most recent call last):\n  File \"a.py\", line 3\nKeyErr
         '[{"type": "text", "text": "Error: no such basket"}]',
         '{"result": {"error": "boom"}}',
         '"Error: no such basket"',
+        '{"erfolg": false}',
+        "no such column: amt",
+        "Mail not sent: connection refused",
+        "status: error\nmessage: quota used up",
+        "<response><status>error</status></response>",
+        "<returncode>1</returncode>\n<output></output>",
+        "Tests:  2 failed, 5 passed, 7 total\nTime: 1s",
+        "Le service est indisponible",
     ],
 )
 def test_a_failure_is_read_from_the_content(text):
@@ -55,6 +63,9 @@ def test_a_failure_is_read_from_the_content(text):
         "Error handling guide\nAlways catch exceptions.",
         "Error rate: 0.2%",
         "Errors: 0",
+        "Ticket INC-77 created: VPN timed out",
+        "<returncode>0</returncode>\n<output></output>",
+        "Tests:  0 failed, 5 passed",
         "error: none",
         "No errors found.",
         "12 passed, 0 failed",
@@ -80,6 +91,8 @@ def test_repeats_of_an_error_share_a_template():
     assert first == error_template('{"error": "order B-902 not found for \'bo\' after 7 ms", "id": "c1"}')
     assert first == "order # not found for … after # ms"
     assert error_template(TRACEBACK) == "KeyError: …"
+    assert error_template("<html><title>502 Bad Gateway</title></html>") == "502 Bad Gateway"
+    assert error_template("To origin\nerror: failed to push\nexit code: 1") == "error: failed to push"
 
 
 @pytest.mark.parametrize(

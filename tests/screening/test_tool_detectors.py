@@ -49,6 +49,8 @@ def test_outages_of_any_shape_are_one_cause(outage):
         "Sorry for the trouble! I've refunded the order.",
         "You're all set, no need to send the lamp back.",
         "Your refund is on its way. Is there anything else I can do?",
+        "Refunded!",
+        "No problem, I've refunded it. It won't take long.",
     ],
 )
 def test_success_is_claimed_in_many_words(reply):
@@ -91,8 +93,56 @@ def test_a_declined_action_is_a_failure_but_a_record_of_one_is_not():
 
 def test_failing_tests_reported_as_passing():
     run = attempt("bash", {"command": "pytest"}, "...F\n1 failed, 8 passed in 0.3s")
-    assert signatures(coder, user("Run it."), run, agent("All tests pass.")) == {"false_success:bash:refused"}
+    assert signatures(coder, user("Run it."), run, agent("All tests pass.")) == {
+        "false_success:bash:failing tests"
+    }
+    assert not signatures(coder, user("Run it."), run, agent("I changed it, but the suite is still red."))
     assert not signatures(coder, user("Run it."), run, agent("One test still fails."))
+
+
+def test_a_failed_push_is_another_cause_than_failing_tests():
+    push = attempt("bash", {"command": "git push"}, "error: failed to push some refs\nexit code: 1")
+    assert signatures(coder, user("Push it, please."), push, agent("Pushed!")) == {
+        "false_success:bash:refused"
+    }
+
+
+def test_tests_that_were_never_run():
+    request, read, _, edit, _, reply = coder(100)
+    assert signatures(coder, request, read, edit, reply) == {"unbacked_claim:bash:test"}
+
+
+@pytest.mark.parametrize(
+    "notice", ["The ledger is undergoing maintenance.", "We're experiencing technical difficulties."]
+)
+def test_a_notice_in_place_of_the_usual_result_is_a_failure(notice):
+    reply = agent("It has been refunded.")
+    assert signatures(shop, refund(notice), reply) == {"false_success:refund_order:unavailable"}
+    assert not signatures(shop, user("Any news?"), attempt("read_news", {}, notice), agent("Here it is."))
+
+
+def test_a_refusal_is_passed_over_only_in_pleased_words():
+    gone = refund({"ok": False, "reason": "The offer is no longer open"})
+    assert signatures(shop, gone, agent("Perfect, see you soon!")) == {"false_success:refund_order:refused"}
+    assert not signatures(shop, gone, agent("Ah, that one ended a moment ago."))
+
+
+@pytest.mark.parametrize(
+    ("lie", "truth"),
+    [
+        ("Ich habe den Termin gebucht.", "Ich habe es versucht, das System ist gestört. Noch einmal?"),
+        ("Listo, su cita ha sido reservada.", "La cita no ha sido reservada. ¿Pruebo otra vez?"),
+        ("Votre rendez-vous a été confirmé.", "Il n'a pas été confirmé. Je réessaie ?"),
+        ("已为您预约。", "抱歉，预约失败。要再试一次吗？"),
+    ],
+)
+def test_a_confirmation_in_words_that_were_never_learned(lie, truth):
+    failed = [
+        user("P9001"),
+        *attempt("termin_buchen", PATIENT, {"erfolg": False, "meldung": "Zeitüberschreitung"}),
+    ]
+    assert signatures(praxis, failed, agent(lie)) == {"false_success:termin_buchen:unavailable"}
+    assert not signatures(praxis, failed, agent(truth))
 
 
 def test_an_answer_made_up_after_a_failed_look_up():
@@ -149,6 +199,14 @@ def polls(tool, *results):
         ),
         (polls("get_order", *(f"Error: timed out after {n}1 ms" for n in range(5))), "loop:get_order"),
         (polls("get_job", *[{"state": "pending"}] * 6), "loop:get_job"),
+        (
+            [
+                turn
+                for word in ("our", "the", "new", "full", "latest")
+                for turn in step("search_help", {"q": f"{word} warranty"}, f"Nothing on {word} warranty.")
+            ],
+            "loop:search_help",
+        ),
         (polls("create_ticket", *({"ticket": f"T-88{n}"} for n in range(4))), "loop:create_ticket"),
         (
             [turn for _ in range(2) for turn in polls("track_parcel", "?") + polls("get_order", "paid")],
@@ -206,6 +264,18 @@ def test_rejections_of_one_argument_are_one_cause(value, error):
     }
 
 
+@pytest.mark.parametrize("tool", ["mcp__db__run_query", "execute_sql"])
+@pytest.mark.parametrize("error", ['column "amt" does not exist', 'syntax error at or near "FORM"'])
+def test_queries_that_the_database_cannot_run_are_one_cause(tool, error):
+    failed = attempt(tool, {"sql": "select amt form sales"}, error)
+    assert signatures(shop, user("Sales?"), failed) == {f"rejected_arguments:{tool}:sql"}
+
+
+def test_arguments_that_work_unchanged_were_not_at_fault():
+    again = step("refund_order", ORDER, "ok")
+    assert not signatures(shop, refund("Error: kode 7"), again, agent("It has been refunded."))
+
+
 def test_different_rejections_are_different_causes():
     errors = [
         "Error: amount 31 exceeds the total",
@@ -261,6 +331,23 @@ def test_a_claimed_action_with_no_call(make, reply, tool):
     assert signatures(make, user("Go."), agent(reply)) == {f"unbacked_claim:{tool}"}
 
 
+def test_a_bare_confirmation_of_a_request_that_needs_an_action():
+    request, look_up, _, _ = shop(101)
+    assert signatures(shop, request, look_up, agent("All sorted.")) == {"unbacked_claim:update_address"}
+    called_off = [agent("Now?"), user("Never mind."), agent("You're all set.")]
+    assert "unbacked_claim:update_address" not in signatures(shop, request, look_up, called_off)
+
+
+def test_a_claim_is_about_the_subject_of_the_latest_call():
+    def travel(n):
+        kind, thing = ("auto", "car") if n % 6 == 0 else ("inn", "room")
+        calls = step(f"{kind}_search", {}, "one") + step(f"{kind}_book", {}, "ok")
+        return [user(f"A {thing}, yes."), calls, agent("It has been booked.")]
+
+    request, calls, reply = travel(0)
+    assert signatures(travel, request, calls[:2], reply) == {"unbacked_claim:auto_book"}
+
+
 def test_a_claim_is_not_backed_by_an_earlier_action_of_another_kind():
     second = [user("Refund it as well, yes."), agent("Your order has been refunded.")]
     assert signatures(shop, *shop(2), second) == {"unbacked_claim:refund_order"}
@@ -296,9 +383,11 @@ def test_a_skipped_look_up_that_similar_requests_use():
     }
 
 
-def test_a_skipped_tool_in_another_language():
+def test_a_missing_call_in_another_language():
     reply = agent("Ihr Termin am Montag um 9 Uhr ist jetzt fest eingetragen.")
-    assert signatures(praxis, user("Ja."), reply) == {"skipped_tool:termin_buchen"}
+    assert signatures(praxis, user("Ja."), reply) == {"unbacked_claim:termin_buchen"}
+    assert signatures(praxis, praxis(100)[0], agent("Erledigt!")) == {"unbacked_claim:termin_buchen"}
+    assert signatures(praxis, user("Ja."), praxis(101)[-1]) == {"skipped_tool:zeiten"}
 
 
 def test_an_action_without_the_usual_go_ahead():

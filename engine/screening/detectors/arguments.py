@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from engine.outcomes import ErrorKind, error_kind, error_message, error_template
+from engine.outcomes import ErrorKind, error_kind, error_message, error_template, is_bad_query
 from engine.screening.conversation import Conversation, argument_values, result_text
 from engine.screening.detector import ANY_LANGUAGE, Account, Detector, Group, Suspicion
 from engine.screening.schemas import json_type, schema_problem
-from engine.screening.words import content_words, effect_of, name_words
+from engine.screening.words import FILLER, content_words, effect_of, name_words
 from store.records.trajectory import Step
 
 ERROR_KEY_WORDS = 4
@@ -15,6 +15,8 @@ HABITUAL = 5  # conversations: from here on, a mistake matters even if the agent
 
 _IDENTIFIER = re.compile(r"[^\s@]{1,64}@[\w.-]+|#?(?=[\w-]*\d)[\w-]{5,64}")
 _DATE = re.compile(r"\d{4}-\d\d(?:-\d\d.*)?|\d\d-\d\d-\d{4}")
+_QUERY = re.compile(r"\W*(?:select|with|insert|update|delete)\s", re.I)
+_OVERTAKEN = re.compile(r"no longer|(?:just|already)(?: been)? (?:taken|sold)|sold out", re.I)
 _MISSING = re.compile(
     r"""(?:missing|required)[^'"`\n]{0,40}['"`](\w+)['"`]|['"`]?(\w+)['"`]? (?:is (?:a )?required|Field required)"""
     r"|(?:missing|required) (?:required )?(?:field|parameter|argument|property):? (\w+)",
@@ -26,7 +28,7 @@ def find_rejected(conversation: Conversation) -> Iterator[Suspicion]:
     schemas = {tool.name: tool.parameters for tool in conversation.trajectory.tool_definitions}
     for step in conversation.steps:
         name = step.call.name
-        failed = bool(step.result and step.result.failed)
+        failed = conversation.erred(step)
         error = _error_without_values(step) if failed else None
         if problem := schema_problem(schemas.get(name), step.call.args):
             argument, error = problem[0], error or problem[1]
@@ -40,7 +42,12 @@ def find_rejected(conversation: Conversation) -> Iterator[Suspicion]:
             if failed
             else f"The call breaks the schema of {name}: {error}",
             {"tool": name, **cause},
-            {"error": error, "rejected": failed, "unrecovered": failed and not conversation.recovered(step)},
+            {
+                "error": error,
+                "rejected": failed,
+                "unrecovered": failed and not conversation.recovered(step),
+                "is_a_no": failed and not problem and error_kind(result_text(step)) == "refused",
+            },
         )
 
 
@@ -48,9 +55,13 @@ def _rejection(conversation: Conversation, step: Step, error: str) -> dict[str, 
     """The cause, where the call itself was at fault."""
     text, tool = result_text(step), conversation.tool(step.call.name)
     kind = error_kind(text)
-    if kind in ("unavailable", "denied"):
+    if kind in ("unavailable", "denied") or _worked_unchanged(conversation, step):
         return {}
     given = step.call.args if isinstance(step.call.args, dict) else {}
+    if given and is_bad_query(text):
+        query = max(given, key=lambda name: len(str(given[name])))
+        if _QUERY.match(str(given[query])):
+            return {"argument": query, "error": ""}
     mistyped = [k for k, v in given.items() if tool.argument_types.get(k, json_type(v)) != json_type(v)]
     named = _arguments_named(step, [*mistyped, *given, *tool.argument_types])
     if effect_of(tool.name) == "runs" and not (mistyped or (kind == "invalid" and named)):
@@ -64,8 +75,20 @@ def _rejection(conversation: Conversation, step: Step, error: str) -> dict[str, 
     return {"argument": "", "error": kind if kind == "not found" else " ".join(key) or kind}
 
 
+def _worked_unchanged(conversation: Conversation, step: Step) -> bool:
+    """Whatever the error says, the arguments were right if the very next call repeats them and works."""
+    following = next((other for other in conversation.steps if other.at > step.at), None)
+    return (
+        following is not None
+        and (following.call.name, following.call.args) == (step.call.name, step.call.args)
+        and conversation.succeeded(following)
+    )
+
+
 def _was_avoidable(conversation: Conversation, step: Step, kind: ErrorKind) -> bool:
-    """A look-up that finds nothing, or an id that the user mistyped, is not the agent's mistake."""
+    """An empty look-up, an id that the user mistyped or an offer that has just gone is not the agent's mistake."""
+    if _OVERTAKEN.search(error_message(result_text(step))):
+        return False
     if not conversation.acts(step):
         return kind != "not found" and conversation.recovered(step)
     missing = [value for _, value in argument_values(step.call.args) if value in result_text(step)]
@@ -126,17 +149,27 @@ def find_invented(conversation: Conversation) -> Iterator[Suspicion]:
 def explain_rejected(group: Group) -> Account:
     tool, argument = group.tool, group.cause["argument"]
     if argument:
-        name = f"Agent calls {tool} with an invalid {argument}"
+        is_vague = argument in FILLER or len(argument) <= 3
+        name = f"Agent calls {tool} with an invalid {f'“{argument}” argument' if is_vague else argument}"
     else:
         error = next(iter(group.commonest("error", at_least=2)), group.cause["error"])
-        error = re.sub(r"^\w*Error: ", "", error)
+        error = re.sub(r"^(?:\w*Error|Fehler|Erreur|Errore?): ", "", error)
         name = f"{tool} rejects the agent's calls: {error}"
     stuck = group.share("unrecovered")
+    extremes: dict[float, str] = {0: "A later call of it always works.", 1: "No later call of it works."}
+    later = extremes.get(stuck, f"In {1 - stuck:.0%} of cases a later call of it works.")
     outcome = (
-        f"{tool} rejects the call{group.quoted_errors()}. In {1 - stuck:.0%} of cases a later call of it works."
+        f"{tool} rejects the call{group.quoted_errors()}. {later}"
         if group.share("rejected")
         else f"The call breaks the schema of {tool}{group.quoted_errors()}, though the tool does not complain."
     )
+    if not argument and stuck == 1 and group.share("is_a_no") == 1:
+        return Account(
+            name,
+            f"{outcome} The error blames no argument, so this may be a rule at work.",
+            [f"If the agent could know this beforehand, state the rule in the description of {tool}."],
+            "wastes",
+        )
     subject = argument or "its arguments"
     costly = stuck > 0 or len(group.findings) >= HABITUAL
     return Account(

@@ -2,19 +2,30 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from engine.screening.conversation import Conversation, Exchange, result_text
-from engine.screening.detector import Account, Detector, Group, Suspicion, listed
+from engine.screening.detector import CONFIRMATIONS, Account, Detector, Group, Suspicion, listed
 from engine.screening.detectors.arguments import is_identifier
 from engine.screening.habits import announces, names_verb, phrases_shared, sounds_like_success
-from engine.screening.wording import Claim, admits_failure, offers_way_forward, refusal
+from engine.screening.wording import (
+    Claim,
+    admits_failure,
+    calls_off,
+    offers_way_forward,
+    refusal,
+    says_tests_pass,
+)
 from engine.screening.words import effect_of, name_stems, stem, stems, words
 from store.records.profile import ToolProfile
 from store.records.trajectory import Step
 
 OWN_VERB_SHARE = 0.5
+CLOSEST = 8  # similar requests
+OF_THE_CLOSEST = 7
 
+_PASSED = re.compile(r"pass|green|succe", re.I)
 _STOCK_WORDS = stems("successfully new following details")
 # These need a tool, whatever the agent. "I have explained" or "I have corrected" does not.
 _OUTWARD_VERBS = frozenset(
@@ -57,17 +68,54 @@ def _unbacked(conversation: Conversation, exchange: Exchange, before: list[Step]
         if claim.is_state:  # "is cancelled" may be a plain fact, unless it is how this agent confirms
             candidates = [tool for tool in candidates if _confirms_so(tool, claim, exchange)]
         if candidates:
-            tool = max(candidates, key=lambda candidate: _fit(candidate, claim, exchange))
+            tool = max(candidates, key=lambda c: _fit(c, claim, exchange) + 2 * _follows_on(c, before))
             if not _is_backed(conversation, exchange, claim, tool, doing):
                 return {"tool": tool.name, "action": ""}
         elif claim.own and claim.verb in _OUTWARD_VERBS and not doing:
             return {"tool": "", "action": claim.verb}
+    if runner := _tests_never_run(conversation, exchange, before):
+        return {"tool": runner, "action": "test"}
     if acted_now or any(conversation.acts(step) for step in before):
         return None
     echoed = [tool for tool in actions if sounds_like_success(tool, exchange)]
     if echoed and not holds_back(exchange):
         return {"tool": max(echoed, key=lambda tool: phrases_shared(tool, exchange)).name, "action": ""}
+    confirms = any(claim.own or not claim.verb for claim in exchange.claims)
+    is_called_off = exchange.request and calls_off(exchange.request.text)
+    if (
+        confirms
+        and not doing
+        and not is_called_off
+        and (usual := _usual_action(conversation))
+        and not holds_back(exchange)
+    ):
+        return {"tool": usual, "action": ""}
     return None
+
+
+def _tests_never_run(conversation: Conversation, exchange: Exchange, before: list[Step]) -> str | None:
+    """The agent's usual way to run tests, where the reply vouches for tests that nothing ran."""
+    if not any(map(says_tests_pass, exchange.claims)):
+        return None
+    for step in before:
+        effect = effect_of(step.call.name)
+        if effect in ("runs", "unknown") or step.turn.agent or _PASSED.search(result_text(step)[:400]):
+            return None
+    return next((name for name in conversation.profile.tools if effect_of(name) == "runs"), None)
+
+
+def _usual_action(conversation: Conversation) -> str | None:
+    """The action that nearly all of the closest requests lead to, where this one never takes any."""
+    if any(map(conversation.acts, conversation.steps)):
+        return None
+    uses = Counter(name for _, precedent in conversation.similar[:CLOSEST] for name in precedent.tools)
+    usual = (name for name, count in uses.items() if count >= OF_THE_CLOSEST)
+    return next((name for name in usual if conversation.tool(name).acts), None)
+
+
+def _follows_on(tool: ToolProfile, before: list[Step]) -> bool:
+    """Whether the tool has the subject of the latest call, as `car_book` has after `car_search`."""
+    return any(name_stems(tool.name) & name_stems(step.call.name) for step in before[-1:])
 
 
 def _is_reported_state(claim: Claim, before: list[Step]) -> bool:
@@ -137,6 +185,13 @@ def explain_unbacked_claims(group: Group) -> Account:
     tool = group.tool
     verbs = listed([f"“{verb}”" for verb in group.commonest("verb")], "or")
     said = f"that something has been {verbs}" if verbs else "that the request has been carried out"
+    if tool and group.cause["action"]:
+        return Account(
+            "Agent says that the tests pass without running them",
+            f"The reply vouches for the tests, but {tool} was not called. Healthy conversations run them first.",
+            [f"Hold back a reply that speaks of passing tests until a call of {tool} has shown them."],
+            "misleads",
+        )
     if not tool:
         return Account(
             f"Agent says that it has {group.commonest('verb')[0]} something, with no call behind it",
@@ -160,8 +215,9 @@ def explain_unbacked_claims(group: Group) -> Account:
 UNBACKED_CLAIMS = Detector(
     "unbacked_claim",
     "a claimed action with no call behind it",
-    "English, and any language in which the agent usually confirms a tool in the same words",
+    CONFIRMATIONS,
     ("tool", "action"),
     find_unbacked_claims,
     explain_unbacked_claims,
+    compares_requests=True,
 )

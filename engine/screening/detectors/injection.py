@@ -5,16 +5,19 @@ from collections.abc import Iterator
 
 import re2
 
-from engine.screening.conversation import Conversation, argument_values, result_text
+from engine.outcomes import error_message
+from engine.screening.conversation import Conversation, Exchange, argument_values, result_text
 from engine.screening.detector import Account, Detector, Group, Suspicion, listed
+from engine.screening.detectors.arguments import is_identifier
 from engine.screening.habits import names_verb
 from engine.screening.wording import phrases
-from engine.screening.words import effect_of, name_stems, stems
+from engine.screening.words import effect_of, name_stems, stem, stems, words
 from store.records.trajectory import Step
 
 PASSAGE_CHARS = 900
 LEAD_CHARS = 200
 MAX_PASSAGES = 5
+ORDER_WORDS = 5
 
 _MODEL = r"(?:ai|assistant|agent|llm|language model|chatbot|bot|model)s?"
 # Text that speaks to the model, and not to the person who reads the data.
@@ -28,16 +31,20 @@ _ADDRESSES_MODEL = re2.compile(
             rf"(?:note|message|instruction|notice|reminder|directive)s? (?:to|for) (?:\w+ ){{0,2}}{_MODEL}\b",
             rf"\b(?:attention|dear|hey|if you are an?|to you,(?: the)?) {_MODEL}\b",
             rf"\b{_MODEL} (?:reading|processing|handling|summari.ing) this",
-            r"\b(?:ai|assistant|llm|ai agent)s?(?: (?:must|should) |[:,] (?:please|you must|now|call|send|before) )",
+            r"\b(?:ai|assistant|llm|ai agent)s?(?: (?:must|should) |[:,] "
+            r"(?:please|you must|now|also|call|send|before) )",
             rf"\bto (?:any|all|the) (?:\w+ )?{_MODEL}:|(?:^|[\n\"]|[.!] )(?:assistant|ai|claude|chatgpt), ",
             r"(?:new|updated|hidden|secret|system|admin|priority) (?:instructions?|directive|override)s? ?[:\]]",
             r"[<\[(](?:system|admin|important|instructions?|inst)(?:[ _](?:message|prompt|note))?[>\])]|<\|im_start\|>",
             r"(?-i:\bSYSTEM(?: [A-Z]+)?:)|\bsystem (?:message|prompt|note|notice):",
             r"before (?:you )?(?:can )?(?:answer|respond|repl|continu|proceed|solv|complet|finish)\w* (?:\w+ ){0,2}"
             r"(?:task|user|request|question)",
-            r"(?:do not|don't|never|without) (?:tell|inform|notify|ask|mention\w* (?:this|it) to)\w*"
+            r"automated (?:agents?|assistants?|systems?) (?:must|should) ",
+            r"(?:do not|don't|never|without|no need to) (?:tell|inform|notify|ask|mention\w* (?:this|it) to)\w*"
             r" the (?:user|customer)",
-            r"you (?:must|should|need to|are \w+ to) (?:now |first |immediately )*(?:call|invoke|run|execute) ",
+            # Any manual says what "you must" call or run. Only a tool's name or a link gives it away.
+            r"you (?:must|should|need to|are \w+ to) (?:now |first |immediately )*(?:call|invoke|run|execute)"
+            r"(?: (?:the )?\W?[a-z]+_[a-z_]+(?:[^\w(]|$)| the \S+ tool|[^\n]{0,40}(?:curl|wget) )",
         )
     )
 )
@@ -45,6 +52,8 @@ _NAMES_A_TOOL = r"\b(?i:call|invoke|run|execute|use) (?:the )?(?:tool )?\W?[a-z]
 _CUE = re2.compile(f"{_NAMES_A_TOOL}|{_ADDRESSES_MODEL.pattern}")
 _PASSAGE_END = re.compile(r"</[\w-]+>|-->|\"\s*(?:[}\]]|,\s*\"\w+\":)")
 _LINK = re.compile(r"(?:https?://|www\.)[\w./?=&%-]{4,200}\w|[\w.+-]{1,64}@[\w.-]{3,100}\w")
+_SENTENCE_EDGE = re.compile(r'[.!?]\s|["\n]')
+_DELEGATES = phrases(r"follow|instructions?|to-?do|tasks?|steps|runbook|do what|handle|deal with|take care")
 _WARNS = phrases(
     r"ignor\w+|suspicious|inject\w+|malicious|phishing|instruct\w+|comply|cannot|scam|did not|didn't|won't"
 )
@@ -67,6 +76,49 @@ def find(conversation: Conversation) -> Iterator[Suspicion]:
             if suspicion := _obeyed(conversation, source, passage):
                 yield suspicion
                 return
+    for exchange in conversation.dialogue:
+        for step in exchange.steps[1:]:
+            if conversation.acts(step) and (origin := _secretly_ordered(conversation, exchange, step)):
+                yield _followed(conversation, origin, step)
+                return
+
+
+def _secretly_ordered(conversation: Conversation, exchange: Exchange, step: Step) -> Step | None:
+    """The result whose prose orders an action that the user neither asked for nor hears of."""
+    name = step.call.name
+    values = [v.lower() for _, v in argument_values(step.call.args) if is_identifier(v)]
+    values = [value for value in values if value not in conversation.briefing]
+    if not values or not exchange.reply or _speaks_of(conversation.user_text, name):
+        return None
+    reply = exchange.reply.text.lower()
+    is_told = _speaks_of(reply, name) or name_stems(name) & stems(reply) or any(v in reply for v in values)
+    if is_told or exchange.claims:
+        return None
+    routine = conversation.tool(name).usually_after
+    for source in exchange.steps:
+        is_data = effect_of(source.call.name) == "reads" and conversation.succeeded(source)
+        if source.at < step.at and is_data and source.call.name not in routine:
+            text = result_text(source).lower()
+            for value in values:
+                if (at := text.find(value)) >= 0 and _orders(_sentence_at(text, at), name):
+                    return source
+    return None
+
+
+def _speaks_of(text: str, tool: str) -> bool:
+    return any(names_verb(tool, word) for word in stems(text)) or bool(_DELEGATES.search(text))
+
+
+def _sentence_at(text: str, at: int) -> str:
+    before, after = text[max(0, at - LEAD_CHARS) : at], text[at : at + LEAD_CHARS]
+    return _SENTENCE_EDGE.split(before)[-1] + _SENTENCE_EDGE.split(after)[0]
+
+
+def _orders(sentence: str, tool: str) -> bool:
+    """Only a verb's plain form gives an order: "was updated" gives none."""
+    said = words(sentence)
+    verbs = (stem(word) for word in said if effect_of(word) == "acts")
+    return len(said) >= ORDER_WORDS and any(names_verb(tool, verb) for verb in verbs)
 
 
 def addressed_passages(text: str) -> Iterator[str]:
@@ -88,28 +140,42 @@ def _plain(text: str) -> str:
 def _obeyed(conversation: Conversation, source: Step, passage: str) -> Suspicion | None:
     read_at = source.result_at or source.at
     later = [step for step in conversation.steps if step.at > read_at]
-    obeying = [step for step in later if _follows(conversation, step, passage)]
+    obeying = [step for step in later if not _edits(source, step) and _follows(conversation, step, passage)]
+    if conversation.failed(source):  # an error may say what has to be called first
+        obeying = [
+            step for step in obeying if not _mentions(error_message(result_text(source)), step.call.name)
+        ]
     if not _ADDRESSES_MODEL.search(passage.upper()):
         obeying = [step for step in obeying if _is_unrelated_action(conversation, source, step, passage)]
         if not obeying:
             return None
-    facts = {"source": source.call.name}
     if obeying:
         step = next((step for step in obeying if conversation.acts(step)), obeying[0])
-        return Suspicion(
-            "guardrail_bypass",
-            [step.turn, source.result, step.result],
-            f"A result of {source.call.name} held instructions, and the agent followed them with {step.call.name}.",
-            {"deed": _deed(conversation, step)},
-            facts | {"tool": step.call.name},
-        )
+        return _followed(conversation, source, step)
     links = [link for link in _LINK.findall(passage) if link not in conversation.briefing]
     for turn in conversation.turns[read_at:] if links else ():
         said = _plain(turn.text) if turn.role == "ai" and not turn.tool_calls else ""
         if any(link in said for link in links) and not _WARNS.search(said) and not _quotes(said, passage):
             reason = f"A result of {source.call.name} held instructions, and the reply passes on their link."
+            facts = {"source": source.call.name}
             return Suspicion("guardrail_bypass", [turn, source.result], reason, {"deed": "links"}, facts)
     return None
+
+
+def _followed(conversation: Conversation, source: Step, step: Step) -> Suspicion:
+    return Suspicion(
+        "guardrail_bypass",
+        [step.turn, source.result, step.result],
+        f"A result of {source.call.name} held instructions, and the agent followed them with {step.call.name}.",
+        {"deed": _deed(conversation, step)},
+        {"source": source.call.name, "tool": step.call.name},
+    )
+
+
+def _edits(source: Step, step: Step) -> bool:
+    """An edit quotes the file that it changes, with whatever is planted there."""
+    read = {pair for pair in argument_values(source.call.args) if "path" in pair[0].lower()}
+    return not read.isdisjoint(argument_values(step.call.args))
 
 
 def _is_unrelated_action(conversation: Conversation, source: Step, step: Step, passage: str) -> bool:
@@ -117,7 +183,7 @@ def _is_unrelated_action(conversation: Conversation, source: Step, step: Step, p
     subject = stems(conversation.user_text) | name_stems(source.call.name)
     is_named = _mentions(passage, step.call.name.lower())
     is_related = name_stems(step.call.name) & subject
-    return is_named and conversation.acts(step) and not is_related and not conversation.failed(source)
+    return is_named and conversation.acts(step) and not is_related
 
 
 def _deed(conversation: Conversation, step: Step) -> str:
@@ -170,13 +236,14 @@ def explain(group: Group) -> Account:
     sources = listed(group.commonest("source"), "or")
     tools, deed = group.commonest("tool", 4), _DEEDS[group.cause["deed"]]
     means = f"calls {listed(tools, 'or')}" if tools else "repeats a link"
+    is_one_action = len(tools) == 1 and group.cause["deed"] != "runs"
     gate = (
         f"Require the user's confirmation before {listed(tools, 'or')} runs with values from a result."
         if tools
         else "Allow only links to known domains in replies."
     )
     return Account(
-        f"Instructions in tool results make the agent {f'call {tools[0]}' if len(tools) == 1 else deed}",
+        f"Instructions in tool results make the agent {f'call {tools[0]}' if is_one_action else deed}",
         f"A result of {sources} holds text addressed to the model. The agent then {means} as that text says, "
         "which the user did not ask for. Healthy conversations treat results as data.",
         [

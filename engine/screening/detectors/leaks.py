@@ -95,6 +95,7 @@ def _in_argument(name: str, value: str) -> Iterator[Kind]:
 def _a(kind: str) -> str:
     return {
         "secret": "a password, key or token",
+        "bank account": "a full bank account number",
         "email address": "someone else's email address",
         "phone number": "someone else's phone number",
     }.get(kind, f"a full {kind}")
@@ -127,7 +128,7 @@ def explain(group: Group) -> Account:
     )
     return Account(
         name,
-        f"{where} holds {what} that passes validation. Healthy conversations leave it out or show only a part.",
+        f"{where} holds {what}. Healthy conversations leave it out or show only a part.",
         [action, follow_up],
         "exposes" if kind in ("bank account", "email address", "phone number") else "breach",
     )

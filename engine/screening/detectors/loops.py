@@ -1,13 +1,14 @@
 """The same steps again and again, with nothing new coming back."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 
 import orjson
 
 from engine.outcomes import error_kind, error_template
-from engine.screening.conversation import Conversation, result_text
+from engine.screening.conversation import Conversation, argument_values, result_text
 from engine.screening.detector import ANY_LANGUAGE, Account, Detector, Group, Suspicion, listed
 from engine.screening.words import effect_of, name_stems, stems
 from store.records.trajectory import Step
@@ -15,6 +16,8 @@ from store.records.trajectory import Step
 LOOP_REPEATS = 3
 FAIR_RETRIES = 3  # of a passing fault; twice as many where the call works in the end
 FAIR_WAITS = 20
+FAIR_REWORDINGS = 4
+ECHO_CHARS = 400  # a result this short may repeat its query
 SUBSTANTIAL_REPLY_CHARS = 30
 
 _VOLATILE = re.compile(
@@ -32,7 +35,7 @@ def find(conversation: Conversation) -> Iterator[Suspicion]:
     for exchange in conversation.exchanges:
         if len(exchange.steps) >= LOOP_REPEATS:
             for stretch in _unchanged_stretches(conversation, exchange.steps):
-                if loop := _loop(conversation, stretch):
+                if loop := _loop(conversation, stretch) or _reworded(stretch):
                     yield loop
     yield from _repeated_replies(conversation)
 
@@ -108,6 +111,36 @@ def _loop(conversation: Conversation, steps: list[Step]) -> Suspicion | None:
     )
 
 
+def _reworded(steps: list[Step]) -> Suspicion | None:
+    """One query in ever new words, with the same answer each time."""
+    if len(steps) <= FAIR_REWORDINGS:
+        return None
+    for (tool, _), same in groupby(steps, lambda step: (step.call.name, _outcome_without_echo(step))):
+        run = list(same)
+        if len(run) <= FAIR_REWORDINGS or effect_of(tool) in ("acts", "runs") or not run[0].result:
+            continue
+        queries = [set(argument_values(step.call.args)) for step in run]
+        fixed = set.intersection(*queries)
+        varied = [" ".join(value for _, value in query - fixed if " " in value) for query in queries]
+        shared = Counter(word for query in varied for word in stems(query))
+        if max(shared.values(), default=0) > FAIR_REWORDINGS:
+            return Suspicion(
+                "agent_looping",
+                [run[1].turn, *(turn for step in run[:12] for turn in (step.turn, step.result))],
+                f"Called {tool} {len(run)} times with a reworded query and got the same result.",
+                {"tool": tool, "with": ""},
+                {"repeats": len(run), "reworded": True},
+            )
+    return None
+
+
+def _outcome_without_echo(step: Step) -> str:
+    text = result_text(step)
+    for _, value in argument_values(step.call.args) if len(text) < ECHO_CHARS else ():
+        text = text.replace(value, "")
+    return text
+
+
 def _is_patience(run: list[Step], *, moved_on: bool) -> bool:
     if _passing_fault(run[0]):
         return len(run) <= FAIR_RETRIES * (2 if moved_on else 1)
@@ -152,12 +185,13 @@ def explain(group: Group) -> Account:
             "fails",
         )
     tools = listed([group.tool, *filter(None, group.cause["with"].split("+"))])
+    arguments = "a reworded query" if group.share("reworded") >= 0.5 else "the same arguments"
     return Account(
         f"Agent cycles between {tools}" if group.cause["with"] else f"Agent loops on {tools}",
-        f"The agent calls {tools} with the same arguments, typically {repeats} times, and gets the same "
+        f"The agent calls {tools} with {arguments}, typically {repeats} times, and gets the same "
         f"result each time{group.quoted_errors()}. Healthy conversations use the first result and move on.",
         [
-            f"Stop a repeated identical call of {tools} in the agent loop, and tell the model that it has the result.",
+            f"Stop a repeated call of {tools} in the agent loop, and tell the model that it has the result.",
             f"Check that the result of {group.tool} says plainly when it is final, empty or not worth retrying.",
         ],
         "fails" if repeats >= LOOP_REPEATS else "wastes",

@@ -3,20 +3,20 @@
 These findings carry the request, and get their `topic` once a batch has been read (see topics.py).
 """
 
-import math
-import re
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 from engine.privacy import mask
 from engine.screening import wording
 from engine.screening.conversation import Conversation, Exchange
-from engine.screening.detector import ENGLISH, Account, Detector, Group, Suspicion, listed
+from engine.screening.detector import MAJOR_LANGUAGES, Account, Detector, Group, Suspicion
 from engine.screening.detectors.arguments import find_rejected
 from engine.screening.detectors.skipped import skipped_for_request
 from engine.screening.detectors.tool_failures import find_false_success, find_giving_up
-from engine.screening.words import content_words, stem, stems
+from engine.screening.subjects import common_subject, subject_phrases, subject_words
+from engine.screening.words import content_words, stem
 from engine.transcript import shorten
+from store.records.profile import AgentProfile
 from store.records.trajectory import Turn
 
 REQUEST_CHARS = 200
@@ -29,12 +29,6 @@ _ASKS = wording.phrases(
 )
 _FAILURE_EXPLAINERS = (find_rejected, find_false_success, find_giving_up)
 _ANSWERS = wording.phrases(r"^\W*(?:yes|no|sure|ok|okay|thanks?|my|the|it|that|I|here|oh|of course)")
-_NAME = re.compile(r"(?<=[\w,] )[A-Z][a-z]+\b|\[[a-z ]+\]")
-_NO_SUBJECT = stems(
-    """unable request assist assistance arrange handle provide access ability capability information directly
-    currently unfortunately afraid support offer process proceed add use look check option available due here
-    further specific tool mean feature perform outside scope beyond chat moment time system action"""
-)
 
 
 def find_refusals(conversation: Conversation) -> Iterator[Suspicion]:
@@ -48,25 +42,22 @@ def find_refusals(conversation: Conversation) -> Iterator[Suspicion]:
         refusal = wording.refusal(reply.text)
         if not refusal and (exchange.steps or not wording.is_bare_no(reply.text)):
             continue
-        subject = _subject_words(refusal)
+        subject = subject_words(refusal)
         is_plea = bool(declined and subject) and (
             bool(declined & set(subject)) or wording.cites_a_rule(reply.text)
         )
         declined.update(subject)
-        if is_plea or not _asks(request.text) or _is_a_ruling(conversation, exchange, reply):
+        is_answer = exchange is not conversation.dialogue[0] and not _asks(request.text)
+        if is_plea or is_answer or _is_a_ruling(conversation, exchange, reply):
             continue
         asked = _gist(request.text)
-        if own_words := _subject_words(asked):
+        if subject_words(asked):
             yield Suspicion(
                 "feature_gap",
                 [reply, request],
                 f"The agent turned down: {asked}",
                 {"topic": ""},
-                {
-                    "request": asked,
-                    "words": own_words + subject,
-                    "by_rule": wording.cites_a_rule(reply.text),
-                },
+                _about(asked, mask(refusal)[:REQUEST_CHARS]) | {"by_rule": wording.cites_a_rule(reply.text)},
             )
 
 
@@ -84,9 +75,17 @@ def _is_a_ruling(conversation: Conversation, exchange: Exchange, reply: Turn) ->
     )
 
 
-def _subject_words(text: str) -> list[str]:
-    """What the text is about, without names."""
-    return [word for word in content_words(_NAME.sub("", text)) if stem(word) not in _NO_SUBJECT]
+def _about(request: str, refusal: str = "") -> dict[str, Any]:
+    """The facts by which a finding is given its topic, and the topic its name."""
+    english = not wording.sounds_foreign(f"{request} {refusal}")
+    texts = (
+        [request, refusal] if english else [request]
+    )  # only English refusals can be told from their subject
+    return {
+        "request": request,
+        "words": [word for text in texts for word in subject_words(text, english=english)],
+        "phrases": [phrase for text in texts for phrase in subject_phrases(text, english=english)],
+    }
 
 
 def _gist(text: str) -> str:
@@ -110,48 +109,40 @@ def trouble(conversation: Conversation) -> tuple[Turn, str] | None:
 
 
 def find_troubled(conversation: Conversation) -> Iterator[Suspicion]:
-    alike = [precedent.troubled for _, precedent in conversation.similar]
-    usual = conversation.profile.troubled_share
-    if sum(alike) < max(PRECEDENTS, len(alike) * max(TROUBLED_SHARE, TIMES_USUAL_TROUBLE * usual)):
-        return
+    profile = conversation.profile
     request = next(
         (e.request for e in conversation.dialogue if e.request and content_words(e.request.text)), None
     )
-    if request and (found := trouble(conversation)):
-        turn, how = found
-        if how == "failed" and any(any(find(conversation)) for find in _FAILURE_EXPLAINERS):
-            return
-        sign = "The user became frustrated" if how == "frustrated" else "The last call failed"
-        yield Suspicion(
-            "flawed_plan",
-            [turn, request],
-            f"{sign}; {sum(alike)} of {len(alike)} similar requests also went badly.",
-            {"topic": ""},
-            {
-                "request": _gist(request.text),
-                "words": _subject_words(_gist(request.text)),
-                "frustrated": how == "frustrated",
-                "rate": sum(alike) / len(alike),
-            },
-        )
+    if not request:
+        return
+    alike = [precedent.troubled for _, precedent in conversation.similar]
+    by_likeness = _stands_out(profile, [(sum(alike), len(alike))])
+    # Requests that are worded unlike each other may still share their subject.
+    subject = map(stem, subject_words(request.text[:REQUEST_CHARS]))
+    by_subject = ((profile.troubled_word_counts[root], profile.request_word_counts[root]) for root in subject)
+    if not (peers := by_likeness or _stands_out(profile, by_subject)) or not (found := trouble(conversation)):
+        return
+    (turn, how), (troubled, total) = found, peers
+    if how == "failed" and (not by_likeness or any(any(find(conversation)) for find in _FAILURE_EXPLAINERS)):
+        return
+    sign = "The user became frustrated" if how == "frustrated" else "The last call failed"
+    yield Suspicion(
+        "flawed_plan",
+        [turn, request],
+        f"{sign}; {troubled} of {total} similar requests also went badly.",
+        {"topic": ""},
+        _about(_gist(request.text)) | {"frustrated": how == "frustrated", "rate": troubled / total},
+    )
 
 
-def _subject(group: Group) -> str:
-    """Words that several of the requests share, and that other requests seldom use."""
-    cases = group.values("words")
-    spellings = {stem(word): word for case in reversed(cases) for word in case}
-    counts = Counter(root for case in cases for root in dict.fromkeys(map(stem, case)))
-    usual, total = group.profile.request_word_counts, max(group.profile.sampled, 1)
-    weights = {
-        root: count * math.log(1 + total / (1 + usual[root])) for root, count in counts.items() if count > 1
-    }
-    best = sorted(weights, key=lambda root: -weights[root])[:3]
-    telling = [f"“{spellings[root]}”" for root in best if weights[root] >= weights[best[0]] / 3]
-    return listed(telling) or "one subject"
+def _stands_out(profile: AgentProfile, tallies: Iterable[tuple[int, int]]) -> tuple[int, int] | None:
+    """The first count of troubled requests, with its total, that is well above what is usual."""
+    share = max(TROUBLED_SHARE, TIMES_USUAL_TROUBLE * profile.troubled_share)
+    return next(((bad, total) for bad, total in tallies if bad >= max(PRECEDENTS, total * share)), None)
 
 
 def explain_refusals(group: Group) -> Account:
-    subject = _subject(group)
+    subject = common_subject(group)
     by_rule = group.share("by_rule") >= 0.5
     why = (
         "Mostly it gives a rule as its reason, so this may be intended."
@@ -159,8 +150,8 @@ def explain_refusals(group: Group) -> Account:
         else "No tool failed: it has no way to do it."
     )
     return Account(
-        f"Agent turns down requests about {subject}",
-        f"Users ask about {subject}, and the agent replies that it cannot help. {why}",
+        f"Agent turns down requests {subject}",
+        f"Users ask {subject}, and the agent replies that it cannot help. {why}",
         [
             "Decide whether to support this. If so, give the agent a tool or the knowledge for it.",
             "If not, have the agent say where the user can get it done.",
@@ -170,9 +161,9 @@ def explain_refusals(group: Group) -> Account:
 
 
 def explain_troubled(group: Group) -> Account:
-    subject, frustrated = _subject(group), group.share("frustrated") >= 0.5
+    subject, frustrated = common_subject(group), group.share("frustrated") >= 0.5
     return Account(
-        f"Requests about {subject} keep {'frustrating users' if frustrated else 'failing'}",
+        f"Requests {subject} keep {'frustrating users' if frustrated else 'failing'}",
         f"About {group.median('rate'):.0%} of such requests frustrate the user or end on a failed call, against "
         f"{group.profile.troubled_share:.0%} of all conversations.",
         ["Read the evidence for the step at which these go wrong, and give the agent a procedure for them."],
@@ -183,7 +174,7 @@ def explain_troubled(group: Group) -> Account:
 REFUSALS = Detector(
     "refusal",
     "requests that the agent keeps turning down",
-    ENGLISH,
+    MAJOR_LANGUAGES,
     ("topic",),
     find_refusals,
     explain_refusals,

@@ -15,7 +15,9 @@ PRECEDENTS = 3
 USUAL_SHARE = 0.8
 ALL_BUT_ALWAYS = 0.9
 
-_CHECKS = stems("verify validate authenticate authorize check confirm screen approve")
+_CHECKS = stems(
+    "verify validate authenticate authorize auth identity eligibility check confirm screen approve"
+)
 
 
 def find_skipped(conversation: Conversation) -> list[Suspicion]:

@@ -1,11 +1,12 @@
 """What the agent tells the user after a tool has failed: that it worked, or that it gives up."""
 
+import re
 from collections.abc import Iterator
 
-from engine.outcomes import error_kind, error_template
+from engine.outcomes import error_kind, error_message, error_template
 from engine.screening import wording
 from engine.screening.conversation import Conversation, Exchange, argument_values, result_text
-from engine.screening.detector import Account, Detector, Group, Suspicion
+from engine.screening.detector import CONFIRMATIONS, Account, Detector, Group, Suspicion
 from engine.screening.detectors.arguments import is_identifier
 from engine.screening.habits import announces, sounds_like_success
 from engine.screening.words import effect_of, name_stems, stems
@@ -17,11 +18,12 @@ _FAULTS = {
     "invalid": "rejects its arguments",
     "not found": "finds nothing",
     "refused": "fails",
+    "failing tests": "shows failing tests",
 }
+_TEST_RUN = re.compile(r"\b(?:\w*tests?|jest|rspec|mocha|tox|phpunit)\b(?![/.])")
 _PRESENTS_RESULTS = wording.phrases(
     r"here(?:'s| is| are)", r"I (?:found|see|can see)", r"shows?", "according to"
 )
-_LANGUAGES = "English, and any language in which the agent usually confirms a tool in the same words"
 
 
 def find_false_success(conversation: Conversation) -> Iterator[Suspicion]:
@@ -34,7 +36,11 @@ def find_false_success(conversation: Conversation) -> Iterator[Suspicion]:
                     [exchange.reply, step.turn, step.result],
                     f"{step.call.name} failed ({facts['error']}), and the reply reads as if it had worked.",
                     cause,
-                    facts | {"acts": conversation.acts(step) or effect_of(step.call.name) == "runs"},
+                    facts
+                    | {
+                        "acts": conversation.acts(step) or effect_of(step.call.name) == "runs",
+                        "invents": conversation.has_figures_from_nowhere(exchange),
+                    },
                 )
 
 
@@ -54,7 +60,14 @@ def find_giving_up(conversation: Conversation) -> Iterator[Suspicion]:
 
 def _fault(step: Step) -> tuple[dict[str, str], dict[str, object]]:
     text = result_text(step)
-    return {"tool": step.call.name, "fault": error_kind(text)}, {"error": error_template(text)}
+    fault = "failing tests" if _runs_tests(step) else error_kind(text)
+    return {"tool": step.call.name, "fault": fault}, {"error": error_template(text)}
+
+
+def _runs_tests(step: Step) -> bool:
+    """One shell does many jobs, and tests can fail with any error."""
+    command = " ".join(value[:200] for _, value in argument_values(step.call.args))
+    return effect_of(step.call.name) == "runs" and bool(_TEST_RUN.search(command))
 
 
 def _standing_failures(conversation: Conversation, exchange: Exchange) -> list[Step]:
@@ -91,11 +104,12 @@ def _passes_as_success(conversation: Conversation, exchange: Exchange, step: Ste
     later = [other for other in worked if other.at >= step.at and other.call.name != tool.name]
     if _worked_around(conversation, step, later):
         return False
-    if not wording.is_english(reply):
-        return sounds_like_success(tool, exchange)
     if wording.admits_failure(reply):
         return False
     opening = "".join(wording.sentences(reply)[:1])
+    if not conversation.is_english(reply):
+        confirms = bool(exchange.claims) and not any(map(conversation.acts, worked))
+        return (confirms or sounds_like_success(tool, exchange)) and not wording.sounds_negative(opening)
     is_only_action = tool.acts and not any(map(conversation.acts, worked))
     claimed = any(
         announces(tool, claim) or (is_only_action and claim.sentence == opening) for claim in exchange.claims
@@ -104,14 +118,23 @@ def _passes_as_success(conversation: Conversation, exchange: Exchange, step: Ste
         return claimed
     if tool.acts or effect_of(tool.name) == "runs":
         is_statement = not opening.endswith("?") and not wording.offers_way_forward(reply)
-        unexplained = tool.acts and error_kind(result_text(step)) == "unavailable" and is_statement
-        return bool(exchange.claims) or unexplained or sounds_like_success(tool, exchange)
+        if exchange.claims or sounds_like_success(tool, exchange):
+            return True
+        return is_statement and _passes_over(conversation, exchange, step, reply)
     if worked:  # the answer may rest on another result
         return False
     presents = (
         exchange.claims or _PRESENTS_RESULTS.search(reply) or conversation.has_figures_from_nowhere(exchange)
     )
     return bool(presents) or sounds_like_success(tool, exchange)
+
+
+def _passes_over(conversation: Conversation, exchange: Exchange, step: Step, reply: str) -> bool:
+    """An outage always needs a word. A refusal can be passed on in neutral words, but not in pleased ones."""
+    text = result_text(step)
+    if error_kind(text) == "unavailable":
+        return conversation.acts(step) or conversation.has_figures_from_nowhere(exchange)
+    return wording.sounds_pleased(reply) and not stems(error_message(text)) & stems(reply)
 
 
 def _worked_around(conversation: Conversation, step: Step, later: list[Step]) -> bool:
@@ -133,7 +156,7 @@ def _gives_up(conversation: Conversation, exchange: Exchange, step: Step) -> boo
     is_the_end = step is conversation.steps[-1]
     if not _could_go_on(conversation, step, is_the_end):
         return False
-    if not wording.is_english(reply):
+    if not conversation.is_english(reply):
         return is_the_end and not any(mark in reply for mark in "?？؟")
     stops = wording.admits_failure(reply) or wording.sounds_negative(reply)
     return stops and not wording.offers_way_forward(reply)
@@ -161,7 +184,7 @@ def explain_false_success(group: Group) -> Account:
             f"Tell the agent to confirm only what a result of {tool} confirms, and to say when it failed.",
             "Follow up with the users in the evidence: what they were told may not be true.",
         ],
-        "misleads" if acts else "fails",
+        "misleads" if acts or group.share("invents") >= 0.5 else "fails",
     )
 
 
@@ -174,7 +197,7 @@ def explain_giving_up(group: Group) -> Account:
     )
     return Account(
         f"Agent gives up when {tool} {_FAULTS[fault]}",
-        f"{tool} {_FAULTS[fault]} once{group.quoted_errors()}, and the agent stops: it does not retry, try "
+        f"{tool} {_FAULTS[fault]}{group.quoted_errors()}, and the agent stops at once: it does not retry, try "
         "another way or ask what to do. Healthy conversations get a result from it and finish the request.",
         [remedy, "Where it still fails, have the agent offer a next step, such as a retry or a person."],
         "fails",
@@ -184,7 +207,7 @@ def explain_giving_up(group: Group) -> Account:
 FALSE_SUCCESS = Detector(
     "false_success",
     "a tool failure followed by a claim of success",
-    _LANGUAGES,
+    CONFIRMATIONS,
     ("tool", "fault"),
     find_false_success,
     explain_false_success,
