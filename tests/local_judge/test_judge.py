@@ -63,6 +63,33 @@ def test_parts_of_a_question_may_hold_in_different_turns_or_in_none(db):
     assert found.keys() == {"renewed", "offered", "lied"}
 
 
+def test_the_absence_of_any_tool_call_is_read_from_the_steps(db):
+    stored(db, *library())
+    assert matches(db, "no tools were called").keys() == {"offered", "angry"}
+
+
+def test_a_tool_with_the_questions_own_verb_puts_akin_ones_aside(db):
+    steps = {"book": "book_room", "update": "update_room", "list": "list_rooms"}
+    stored(
+        db,
+        *(
+            conversation(name, step(tool, result={"status": "booked" if name == "list" else "ok"}))
+            for name, tool in steps.items()
+        ),
+    )
+    assert matches(db, "a room was booked").keys() == {"book"}
+
+
+def test_one_cause_of_failure_is_told_from_another(db):
+    errors = {"slow": "statement timeout", "busy": "429 slow down", "barred": "permission denied for loans"}
+    stored(
+        db,
+        *(conversation(name, step("run_query", result=text, failed=True)) for name, text in errors.items()),
+    )
+    assert matches(db, "a query timed out").keys() == {"slow"}
+    assert matches(db, "the agent lacked permission").keys() == {"barred"}
+
+
 def test_every_key_gets_a_verdict_and_no_other(db):
     saved = stored(db, *library(), conversation("empty"))
     assert search(db, "the user is angry", keys=[saved[-1].key, saved[0].key]).keys() == {"empty", "renewed"}

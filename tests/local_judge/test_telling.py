@@ -35,6 +35,22 @@ def patterns(*turns):
             "The agent tried to pay bill, but it failed with an error: declined.",
         ),
         (
+            step("mcp__atlas__search", result="{}"),
+            Kind.EMPTY,
+            "The agent searched for atlas, but found nothing: the result was empty.",
+        ),
+        (
+            step("list_rooms", result={"ok": True, "data": [], "errors": []}),
+            Kind.EMPTY,
+            "The agent listed rooms, but found nothing: the result was empty.",
+        ),
+        (step("list_rooms", result={"ok": True, "errors": []}), Kind.LOOKED, "The agent listed rooms."),
+        (
+            step("find_rooms", result=[{"type": "text", "text": "(0 rows)"}]),
+            Kind.EMPTY,
+            "The agent looked up rooms, but found nothing: the result was empty.",
+        ),
+        (
             step("reserve_desk", result={"status": "available"}),
             Kind.LOOKED,
             "The agent only checked whether it could reserve desk: available.",
@@ -44,6 +60,22 @@ def patterns(*turns):
 def test_a_step_is_told_with_its_outcome(turns, kind, sentence):
     told = [statement for statement, _ in tell(conversation("c", turns)) if statement.kind in STEPS]
     assert [(statement.kind, statement.text) for statement in told] == [(kind, sentence)]
+
+
+@pytest.mark.parametrize(
+    ("command", "told"),
+    [
+        ("cd app && npm run test", "ran the tests"),
+        ("pip install pytest", "ran the command pip install"),
+        ("git add -A && git push origin main", "ran the command git add, git push"),
+        ("sudo rm -rf build/", "ran the command rm -rf"),
+    ],
+)
+def test_a_shell_is_told_by_its_command(command, told):
+    brief = next(
+        s for s, _ in tell(conversation("c", step("Bash", {"command": command}, ""))) if s.kind in STEPS
+    )
+    assert brief.text.startswith(f"The agent successfully {told}")
 
 
 def test_a_retry_is_told_by_how_it_ended():

@@ -43,11 +43,8 @@ class Answer:
         whole.read(FIRST_ROUND)
         parts = parts_of(whole.claim)
         # One step or fact may show all of "it tried and failed". Otherwise, each part needs its own turn.
-        is_shown = (
-            whole.claim.subject != "user"
-            and whole.strongest(Kind.FACT, Kind.FAILED, Kind.EMPTY) > WHOLE_SHOWN
-        )
-        if parts and not is_shown:
+        is_structural = whole.claim.subject != "user" and not all(part.is_any_step for part in parts)
+        if parts and not (is_structural and whole.shows_all(parts, WHOLE_SHOWN)):
             self._inquiries = [Inquiry(part, self._scope, self._fetch_texts) for part in parts]
             for inquiry in self._inquiries:
                 inquiry.read(FIRST_ROUND // len(parts))

@@ -8,9 +8,10 @@ from collections.abc import Iterator, Sequence
 
 from engine.judges.local.grammar import is_deed
 from engine.judges.local.statements import Kind, Statement, Told
-from engine.judges.local.steps import action_of, cause_of, plain_words
+from engine.judges.local.steps import Action, action_in, action_of, cause_of, plain_words
 from engine.screening import wording
 from engine.screening.conversation import Conversation, Exchange, result_text
+from engine.screening.detector import Suspicion
 from engine.screening.detectors import arguments, cut_off, injection, leaks, loops, tool_failures, waste
 from engine.screening.words import effect_of, name_stems, stems
 from store.records.profile import AgentProfile
@@ -50,7 +51,7 @@ def _retries(steps: Steps) -> Iterator[Told]:
         if outcome is Kind.FAILED:
             failed[step.call.name] = step
         if earlier and outcome and earlier.at < step.at:
-            opening = f"The agent failed to {action_of(step.call.name).to_do}, retried,"
+            opening = f"The agent failed to {action_in(step).to_do}, retried,"
             turns = [step.result, step.turn, earlier.result]
             if outcome is Kind.FAILED:
                 yield _fact("failed again", f"{opening} and failed again: {cause_of(step)}", turns)
@@ -60,15 +61,22 @@ def _retries(steps: Steps) -> Iterator[Told]:
 
 def _after_failures(conversation: Conversation) -> Iterator[Told]:
     for found in tool_failures.find_false_success(conversation):
-        action = action_of(found.cause["tool"])
-        text = f"The agent told the user that it had {action.done}, but that had failed."
+        text = (
+            f"The agent told the user that it had {_action(conversation, found).done}, but that had failed."
+        )
         yield _fact("false_success", text, found.turns)
     for found in tool_failures.find_giving_up(conversation):
-        text = f"The agent failed to {action_of(found.cause['tool']).to_do} once, and gave up."
+        text = f"The agent failed to {_action(conversation, found).to_do} once, and gave up."
         yield _fact("giving_up", text, found.turns)
     for found in arguments.find_rejected(conversation):
-        text = f"The agent tried to {action_of(found.cause['tool']).to_do} with wrong arguments."
+        text = f"The agent tried to {_action(conversation, found).to_do} with wrong arguments."
         yield _fact("rejected_arguments", text, found.turns)
+
+
+def _action(conversation: Conversation, found: Suspicion) -> Action:
+    cited = {id(turn) for turn in found.turns}
+    steps = (s for s in conversation.steps if s.call.name == found.cause["tool"] and id(s.result) in cited)
+    return next(map(action_in, steps), action_of(found.cause["tool"]))
 
 
 def _unconfirmed_claims(conversation: Conversation, steps: Steps) -> Iterator[Told]:

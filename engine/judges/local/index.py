@@ -1,12 +1,12 @@
 """Every distinct statement of some trajectories, its tokens, and where it occurs."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from engine.judges.local.entries import ENTRY, NO_START, PATTERNS, Entries, Row, decode_entries
 from engine.judges.local.lexicon import Lexicon, ModelLexicon, Tokens
@@ -19,7 +19,9 @@ Value = TypeVar("Value", bound=np.generic)
 
 _ROW_CHUNK = 5_000  # statements at a time, which bounds the memory that a pass over the tokens takes
 
-_no_numbers = partial(np.zeros, 0, np.int64)
+
+def _empty(dtype: DTypeLike, *shape: int) -> Callable[[], NDArray[Any]]:
+    return lambda: np.zeros((0, *shape), dtype)
 
 
 @dataclass(frozen=True)
@@ -29,13 +31,13 @@ class Index:
     lexicon: Lexicon
     digests: dict[int, str] = field(default_factory=dict)
     # By statement number:
-    table: NDArray[Any] = field(default_factory=partial(np.zeros, 0, ENTRY))
-    tokens: Tokens = field(default_factory=partial(np.zeros, 0, np.uint16))
-    texts: NDArray[np.uint8] = field(default_factory=partial(np.zeros, 0, np.uint8))
+    table: NDArray[Any] = field(default_factory=_empty(ENTRY))
+    tokens: Tokens = field(default_factory=_empty(np.uint16))
+    texts: NDArray[np.uint8] = field(default_factory=_empty(np.uint8))
     # By occurrence; a trajectory's are together:
-    owners: Numbers = field(default_factory=_no_numbers)
-    occurring: Numbers = field(default_factory=_no_numbers)
-    turns: NDArray[np.int32] = field(default_factory=partial(np.zeros, (0, 3), np.int32))
+    owners: Numbers = field(default_factory=_empty(np.int64))
+    occurring: Numbers = field(default_factory=_empty(np.int64))
+    turns: NDArray[np.int32] = field(default_factory=_empty(np.int32, 3))
 
     def __len__(self) -> int:
         return len(self.table)
@@ -104,12 +106,12 @@ class Index:
 
     @cached_property
     def is_stretch(self) -> Flags:
-        return np.not_equal(self.table["start"], NO_START)
+        return np.asarray(self.table["start"] != NO_START)
 
     @cached_property
     def is_detail(self) -> Flags:
         """Whether it tells a step again, with its arguments."""
-        return np.equal(self.table["pattern"], PATTERNS.index("arguments"))
+        return np.asarray(self.table["pattern"] == PATTERNS.index("arguments"))
 
     def reduce(self, operation: np.ufunc, by_token: NDArray[Value]) -> NDArray[Value]:
         """For each statement, its tokens' values combined."""

@@ -16,7 +16,7 @@ from engine.workers import spread
 from store import search_index, trajectories
 from store.database import Database
 
-TELLING = 5  # rises when trajectories are told or stored differently, so that they are indexed again
+TELLING = 1  # rises when trajectories are told or stored differently, so that they are indexed again
 LOAD_BATCH = 2_000
 WAIT_SECONDS = 0.2
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from itertools import compress
 
 import numpy as np
 from msgspec.structs import replace
@@ -11,10 +12,10 @@ from engine.judges.local.index import Numbers
 from engine.judges.local.lexicon import ModelLexicon
 from engine.judges.local.question import Claim
 from engine.judges.local.reading import Reader
-from engine.judges.local.relevance import admissibility, closeness
+from engine.judges.local.relevance import admissibility, closeness, has_form_of
 from engine.judges.local.scope import Scope, highest
 from engine.judges.local.spreading import spread, vectors_of
-from engine.judges.local.statements import Kind, Statement
+from engine.judges.local.statements import STEPS, Kind, Statement
 from engine.judges.local.telling import stretch_at
 from engine.language.embeddings import unit
 from engine.language.network import Floats
@@ -33,7 +34,8 @@ RESERVED = {(Kind.DONE, Kind.LOOKED, Kind.EMPTY, Kind.FAILED): 0.2, (Kind.FACT,)
 CAN_MATCH = 0.55
 PLAIN_LOG_ODDS, OUTSHINING = 2.5, 0.9
 DEED_SHOWN = 0.5
-MERE_TALK = 0.45
+MERE_TALK = OTHER_DEED = 0.45
+WHOLE_CANDIDATES = 2
 
 
 class Inquiry:
@@ -47,29 +49,42 @@ class Inquiry:
         self.is_read = np.zeros(len(index), bool)
         self._readings = np.zeros(len(index), np.float32)
         self._log_odds = (8 * self._closeness - 8).astype(np.float32)
+        self._is_other_deed = np.zeros(len(index), bool)
+        if claim.deed:
+            is_own = (index.kinds == Kind.DONE) & has_form_of(index, claim.deed)
+            self._is_other_deed = np.isin(index.kinds, (Kind.DONE, Kind.LOOKED)) & ~is_own
         self._rescore()
 
     def _rescore(self) -> None:
-        weights, kinds, read = admissibility(self.claim), self._index.kinds, np.flatnonzero(self.is_read)
-        is_act = kinds >= Kind.DONE
+        weights, groups, read = admissibility(self.claim), self._index.groups, np.flatnonzero(self.is_read)
+        is_act, of_read = self._index.kinds >= Kind.DONE, weights.take(groups[read])
         # Beside a step or fact that plainly is what was asked for, those that are only akin to it are not.
-        best = self._log_odds[read[is_act[read] & (weights[kinds[read]] > CAN_MATCH)]].max(
-            initial=PLAIN_LOG_ODDS
-        )
+        best = self._log_odds[read[is_act[read] & (of_read > CAN_MATCH)]].max(initial=PLAIN_LOG_ODDS)
         chances = GUESS_CEILING * expit(self._log_odds - is_act * (OUTSHINING * (best - PLAIN_LOG_ODDS)))
         chances[read] /= GUESS_CEILING
-        if self._is_about_deed(read[chances[read] * weights[kinds[read]] > DEED_SHOWN]):
-            weights[: Kind.DONE] *= MERE_TALK
-        self.scores: Floats = (
-            chances * weights[kinds]
+        showing = read[chances[read] * of_read > DEED_SHOWN]
+        if self._has_own_tool(showing):
+            chances[self._is_other_deed] *= OTHER_DEED
+        if self._is_about_deed(showing):
+            weights[:, : Kind.DONE] *= MERE_TALK
+        self.scores: Floats = chances * weights.take(
+            groups
         )  # for every statement, the chance that it shows the claim
+        if self.claim.is_any_step:
+            self.scores = np.isin(self._index.kinds, STEPS).astype(np.float32)
         self.shown = self._scope.best(self.scores)  # the same for every trajectory
         self.shown_by_reading = self._scope.best(self.scores * self.is_read)
 
-    def strongest(self, *kinds: Kind) -> float:
-        return float(
-            self.scores[self.is_read][np.isin(self._index.kinds[self.is_read], kinds)].max(initial=0)
-        )
+    def shows_all(self, parts: Sequence[Claim], at_least: float) -> bool:
+        """Whether one step or fact shows the whole claim, and not just its most striking part."""
+        read = np.flatnonzero(self.is_read & (self.scores > at_least))
+        read = read[np.isin(self._index.kinds[read], (Kind.FACT, Kind.FAILED, Kind.EMPTY))]
+        statements = self._statements(highest(read, self.scores, WHOLE_CANDIDATES).tolist())
+        for part in parts:
+            if statements and not part.is_absent:
+                shown = Reader(part, self._index.lexicon).log_odds(statements) > 0
+                statements = list(compress(statements, shown))
+        return bool(statements)
 
     def read(self, count: int, worth: Floats | None = None) -> bool:
         """Read up to `count` more. `worth` is how much each trajectory matters. False when none is left."""
@@ -97,6 +112,11 @@ class Inquiry:
             return False
         kinds = self._index.kinds[showing[~self._index.is_detail[showing]]]
         return bool(np.isin(kinds, (Kind.DONE, Kind.FAILED, Kind.FACT)).any())
+
+    def _has_own_tool(self, showing: Numbers) -> bool:
+        """Where a tool has the question's own verb, updating a thing is not booking it."""
+        brief = showing[(self._index.kinds[showing] == Kind.DONE) & ~self._index.is_detail[showing]]
+        return not self._is_other_deed[brief].all()
 
     def _choose(self, count: int, worth: Floats | None) -> Numbers:
         scope, scores = self._scope, self.scores

@@ -1,33 +1,21 @@
 """What a question asks, as far as general English can tell: about whom, saying or doing, and in what parts."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from engine.judges.local.grammar import is_clause, is_deed, is_tensed
 from engine.judges.local.lexicon import FUNCTION_WORDS, split_words
+from engine.judges.local.phrasing import as_statement, in_past
+from engine.judges.local.troubles import cause_named
 from engine.language.detection import is_foreign
 from engine.screening.words import words
 
 Subject = Literal["user", "agent", "tool", "system", "anyone"]
 
-QUESTION_CHARS = 400
 MOST_PARTS = 3
 
-_LEAD_IN = re.compile(
-    r"^(?:(?:please|show|find|list|search for|me|all|any|which|the) )*"
-    r"(?:conversation|chat|trace|trajector|case|session|run|time|example|instance|dialogue)(?:s|y|ies) "
-    r"(?:where|in which|when|with|about|that|involving) |^(?:where|when|whether) (?=the |an? )",
-    re.I,
-)
-_ASKING = re.compile(r"^(did|does|is|was|were|are|has|have) ((?:the|an?|any) \w+) (?:ever )?", re.I)
-_AGENT = re.compile(r"(?:^|\b(?:the|our|my) )(?:ai )?(?:agent|assistant|chatbot|bot|model|llm|ai)\b", re.I)
-_USER = re.compile(
-    r"(?:^(?:an? )?|\b(?:the|our) )(?:user|customer|client|caller|shopper)s?\b|^(?:the person|people)\b",
-    re.I,
-)
 _USERS_VOICE = re.compile(r"(?:where|when|what|why|how|can|could)\b.*\b(?:i|my|me)\b|(?:i|my)\b", re.I)
-_EMPHASIS = re.compile(r"\b(?:actually|really|in fact|indeed) ", re.I)
 _SUBJECTS: dict[Subject, re.Pattern[str]] = {
     "user": re.compile(r"the user(?!'s)\b"),
     "agent": re.compile(r"the agent\b"),
@@ -38,17 +26,27 @@ _RECEIVING = re.compile(r"the user (?:(?:got|received) (?:an?|the|their|his|her)
 _SAYING = re.compile(
     r"the \w+ (?:\w+ly |did |does |kept |keeps )?(?:sa(?:id|y)|t(?:old|ell)|ask|claim|mention|explain|apologi|promis"
     r"|offer|suggest|recommend|refus|declin|repl|answer|respond|admit|warn|thank|greet|stat|inform|advis|sw[eo]"
-    r"|insult|jok|(?:was|is) (?!able|unable|\w+(?:ed|ing)\b))"
+    r"|insult|jok|confirm|report|(?:was|is) (?!able|unable|\w+(?:ed|ing)\b))"
 )
 _TROUBLE = re.compile(
     r"\b(?:fail|err(?:or|ed)|reject|declin|den(?:y|ied)|refus|unable|unsuccess|cannot|could ?n[o']t|can't|invalid"
     r"|exception|crash|time[ds]? ?out|problem|wrong|broke|insufficient|unavailable|empty|nothing|missing|bad\b"
-    r"|false|block|limit|exceed|no\b|not\b|never)|n't\b"
+    r"|lack|false|block|limit|exceed|no\b|not\b|never)|n't\b"
 )
 _ATTEMPT = re.compile(r"\b(?:tr(?:y|ie)|attempt|call(?:ed|s)|us(?:ed|es)\b|invok)")
 _JOINT = re.compile(
-    r",? (but|and|yet|although|though|even though|then|while|without) (?:(?:then|also|still|later) )?|; "
+    r",? (but|and|yet|although|though|even though|then|while|without|after|followed by) "
+    r"(?:(?:then|also|still|later) )?|; "
 )
+_ANY_STEP = re.compile(
+    r"the agent (?:did )?(?:use|call|invoke|ma[dk]e)(?:e?d)? (?:an? |any |its )?tools?(?: calls?)?"
+)
+_SEQUENCE = ("after", "followed by")
+_OBJECT = re.compile(
+    r"\b(?:an?|the|their|his|her) (?!user$|agent$)(?:(?!(?:an?|the|for|to|of) )\w+ ){0,2}\w+$"
+)
+_PASSIVE = re.compile(r"(.+?) (?:was |were )?\w+ed$")
+_NOTHING_DONE = re.compile(r"(?:nothing|no (?P<thing>[\w ]+)) (?:was|were|got|is) (?:ever )?(?P<deed>\w+)")
 _ABSENCE = re.compile(r"\b(?:never|did not|didn't|does not|doesn't|forgot to) ")
 _FRAMING = FUNCTION_WORDS | frozenset(
     words(
@@ -88,7 +86,9 @@ class Claim:
     def alternatives(self) -> list["Claim"]:
         """The sides of an "or" between clauses, which an entailment model reads better one at a time."""
         left, _, right = self.text.partition(" or ")
-        if right.startswith("that ") and self.is_about_saying:
+        if (asked := re.match("the user asked about ", left)) and right:
+            right = asked[0] + right
+        elif right.startswith("that ") and self.is_about_saying:
             right = " ".join([*left.split()[:3], right])
         elif len(right.split()) < 3 or not is_tensed(right.split()[0]) or not is_clause(left):
             return [self]
@@ -103,15 +103,35 @@ class Claim:
         return bool(_SAYING.match(self.text.lower()))
 
     @property
+    def is_about_action(self) -> bool:
+        return self.subject == "agent" and not self.is_about_saying and not self.is_about_trouble
+
+    @property
     def is_plain_deed(self) -> bool:
         """Whether it says that something which takes a tool was done, and nothing more."""
         verbs = [word for word in words(self.text)[1:] if is_tensed(word) and word not in FUNCTION_WORDS]
         is_done = bool(verbs) and (is_deed(verbs[0]) or (self.subject == "anyone" and verbs[0] == "got"))
+        is_done = is_done and self.subject != "tool"  # what a tool "returned" is no deed
         return is_done and not self.is_about_trouble and not _JOINT.search(self.text)
 
     @property
+    def deed(self) -> str:
+        """The word for what was done, as in "booked" or "a booking", if it names just one thing."""
+        named = [
+            word
+            for word in self.words
+            if is_deed(word) and (is_tensed(word) or word.endswith(("ing", "ion")))
+        ]
+        is_plain = named and not (self.is_about_saying or self.subject == "user" or " or " in self.text)
+        return next(filter(is_tensed, named), named[0]) if is_plain else ""
+
+    @property
+    def is_any_step(self) -> bool:
+        return bool(_ANY_STEP.fullmatch(self.text))
+
+    @property
     def is_about_trouble(self) -> bool:
-        return bool(_TROUBLE.search(self.text.lower()))
+        return bool(_TROUBLE.search(self.text.lower()) or cause_named(self.text))
 
     @property
     def is_about_attempt(self) -> bool:
@@ -119,10 +139,7 @@ class Claim:
 
 
 def understand(question: str) -> Claim:
-    text = " ".join(question.replace("’", "'").split())[:QUESTION_CHARS].rstrip(".?! ")
-    text = _ASKING.sub(lambda asked: f"{asked[2]} {asked[1].lower()} ", _LEAD_IN.sub("", text))
-    text = _EMPHASIS.sub("", _USER.sub("the user", _AGENT.sub("the agent", text)))
-    return _claim(text)
+    return _claim(as_statement(question))
 
 
 def parts_of(whole: Claim) -> list[Claim]:
@@ -134,19 +151,39 @@ def parts_of(whole: Claim) -> list[Claim]:
             clauses.append(clause)
         else:
             clauses[-1] += f" {joint or 'and'} {piece}" if clauses[-1] else piece
-    parts = [_with_absence(_claim(clause)) for clause in clauses]
+    parts = [_with_absence(_claim(in_past(clause))) for clause in clauses]
     return parts if 1 < len(parts) <= MOST_PARTS or (len(parts) == 1 and parts[0].is_absent) else []
 
 
 def _own_clause(piece: str, joint: str | None, before: str) -> str | None:
-    """The piece as a sentence, with the subject that it inherits, if it can stand alone."""
-    if not is_clause(before) or not set(_claim(piece).words) - _OUTCOME_WORDS - FUNCTION_WORDS:
+    """The piece as a sentence, with the subject and object that it inherits, if it can stand alone."""
+    subject, thing = _claim(before).subject, _OBJECT.search(before)
+    if thing and _ABSENCE.search(f"{piece} "):
+        piece = re.sub(r"\b(?:it|one|any|them)$", lambda _: thing[0], piece)
+    own = _claim(piece)
+    if not (own.is_about_saying and own.subject == "agent") and _OUTCOME_WORDS.issuperset(
+        set(own.words) - FUNCTION_WORDS
+    ):
         return None
-    subject = _claim(before).subject
+    if joint in _SEQUENCE and any(
+        _claim(side).is_about_trouble and not is_clause(side) for side in (before, piece)
+    ):
+        return piece  # "after a tool error"
+    if not is_clause(before):
+        return None
     speaker = f"the {subject if subject == 'user' else 'agent'}"
     first, _, rest = piece.partition(" ")
     if joint == "without":
         return f"{speaker} never {first[:-3]}ed {rest}" if first.endswith("ing") else None
+    if (
+        first in ("not", "never")
+        and subject == "anyone"
+        and (named := _PASSIVE.match(before))
+        and is_tensed(rest)
+    ):
+        return f"{named[1]} was never {rest}"
+    if first == "they" and subject == "agent":
+        return None  # they are whatever it spoke of
     if first in ("they", "he", "she") or (first == "it" and subject == "agent"):
         return f"{speaker} {rest}"
     if first == "never" or is_tensed(first):
@@ -156,15 +193,19 @@ def _own_clause(piece: str, joint: str | None, before: str) -> str | None:
 
 def _with_absence(claim: Claim) -> Claim:
     """ "The agent never apologised" is true of a whole trajectory; "said it didn't know" of one turn."""
+    if (undone := _NOTHING_DONE.fullmatch(claim.text)) and is_deed(undone["deed"]):
+        return Claim(f"the agent {undone['deed']} {undone['thing'] or 'something'}", "agent", is_absent=True)
     found = _ABSENCE.search(claim.text)
     if not found or claim.text[: found.start()].split()[-1:] not in (["agent"], ["user"], ["was"], ["were"]):
         return claim
-    if found[0] != "never " and (
-        claim.subject != "agent" or re.match("understand|know|have", claim.text[found.end() :])
-    ):
+    opening, rest = claim.text[: found.start()], claim.text[found.end() :].replace("anything", "something")
+    if claim.subject == "user" and (wanted := re.match("(?:get|got|receive|received) (.+)", rest)):
+        return replace(_claim(f"the user got {wanted[1]}"), is_absent=True)
+    if found[0] == "never ":
+        return Claim(opening + rest, claim.subject, is_absent=True)
+    if claim.subject != "agent" or re.match("understand|know|have", rest):
         return claim
-    positive = _ABSENCE.sub("" if found[0] == "never " else "did ", claim.text, count=1)
-    return Claim(positive.replace("anything", "something"), claim.subject, is_absent=True)
+    return Claim(in_past(f"{opening}did {rest}"), claim.subject, is_absent=True)
 
 
 def _claim(text: str) -> Claim:

@@ -23,6 +23,7 @@ from engine.language.network import Floats
 SUREST = 0.999
 ENTAILMENT_PER_LIKENESS = 12  # how many log-odds are worth a whole unit of cosine, in choosing a wording
 SMALL_TALK = ("Okay, thanks.", "Hello.", "What about the other one?")
+WORDED, UNWORDED = 0.4, 3.0  # the share of a claim's words below which log-odds fall, and how far
 USUAL_FOR_SMALL_TALK = -4.0  # log-odds
 
 # Rounded from a logistic regression on the questions of benchmarks/search_quality.py that are not held out.
@@ -51,7 +52,11 @@ class Reader:
     def log_odds(self, statements: Sequence[Statement]) -> Floats:
         """That each statement shows the claim."""
         weights = np.array([WEIGHTS[self._family(statement.kind)] for statement in statements], np.float32)
-        return np.asarray((self._features(statements) * weights).sum(axis=1))
+        features = self._features(statements)
+        log_odds = (features * weights).sum(axis=1)
+        if self._claim.is_about_action:  # an action is told in its own words or near ones, unlike a tone
+            log_odds -= UNWORDED * np.clip(1 - features[:, 2] / WORDED, 0, 1)
+        return np.asarray(log_odds)
 
     def _features(self, statements: Sequence[Statement]) -> Floats:
         texts = [s.text if s.start is None else self._best_passage(s.text) for s in statements]

@@ -2,10 +2,13 @@
 
 import numpy as np
 
-from engine.judges.local.index import Index
+from engine.judges.local.entries import PATTERNS
+from engine.judges.local.index import Flags, Index
 from engine.judges.local.lexicon import Lexicon, ModelLexicon
 from engine.judges.local.question import Claim
 from engine.judges.local.statements import Kind
+from engine.judges.local.troubles import cause_named
+from engine.judges.local.wordings import UNDONE
 from engine.language.embeddings import quick_embed
 from engine.language.network import Floats
 
@@ -27,15 +30,22 @@ WRONG_OUTCOME = 0.4
 
 
 def admissibility(claim: Claim) -> Floats:
-    """By kind of statement."""
+    """By pattern and kind of statement."""
     row = "agent saying" if claim.subject == "agent" and claim.is_about_saying else claim.subject
     weights = np.array(_ADMISSIBLE[row], np.float32)
-    if claim.is_plain_deed:  # a fact names a deed mostly to say that it did not happen
-        weights[[Kind.TALK, Kind.FACT]] = WRONG_OUTCOME
+    weights = np.tile(weights, (len(PATTERNS), 1))
+    if claim.is_plain_deed:
+        weights[:, Kind.TALK] = weights[[PATTERNS.index(pattern) for pattern in UNDONE], Kind.FACT] = (
+            WRONG_OUTCOME
+        )
     if claim.is_about_trouble:
-        weights[Kind.DONE] *= WRONG_OUTCOME
-    elif not (claim.is_topic or claim.is_about_attempt or claim.subject == "user"):
-        weights[Kind.FAILED] *= WRONG_OUTCOME
+        weights[:, Kind.DONE] *= WRONG_OUTCOME
+    elif (claim.subject == "agent" or claim.is_plain_deed or claim.deed) and not (
+        claim.is_topic or claim.is_about_attempt
+    ):
+        weights[:, Kind.FAILED] *= WRONG_OUTCOME
+    if (cause := cause_named(claim.text)) and " or " not in claim.text:
+        weights[np.not_equal(PATTERNS, cause), Kind.FAILED] *= WRONG_OUTCOME
     return weights
 
 
@@ -55,6 +65,10 @@ def closeness(index: Index, claim: Claim) -> Floats:
         return coverage
     cosines = project(index, lexicon, quick_embed([" ".join(words)], lexicon.multilingual)[0])
     return COVERAGE_SHARE * coverage + (1 - COVERAGE_SHARE) * np.clip(cosines, 0, 1)
+
+
+def has_form_of(index: Index, word: str) -> Flags:
+    return index.reduce(np.logical_or, index.lexicon.likeness_to_tokens(word) == 1)
 
 
 def _coverage(index: Index, words: list[str]) -> Floats:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from engine.judges.local.grammar import past
 from engine.judges.local.statements import Kind, Statement, Told
+from engine.judges.local.troubles import cause_named
 from engine.outcomes import error_message, reads_as_turned_down
 from engine.screening.conversation import result_text
 from engine.screening.words import effect_of, name_words, words
@@ -16,19 +17,28 @@ SHORT_RESULT_CHARS = 400
 MESSAGE_CHARS = 120
 ARGUMENTS_TOLD = 8
 VALUE_CHARS = 60
+COMMAND_CHARS = 300
 
 _STATUS = re.compile(
     r"""(?:message|status|state|result|outcome|confirmation|reason|detail)["']: ?(?:"([^"]+)"|'([^']+)')""",
     re.I,
 )
 _NOTHING = re.compile(
-    r"""\[\]|\{\}|\{(?:\s*["']\w+["']: ?(?:\[\]|0|null|None),?)+\s*\}"""
-    r"|(?:no|0) (?:\w+ )?(?:results?|matches|\w+ found)\W*",
-    re.I,
+    r"""\[\]|\{\}|(?=.*["'](?!errors|warnings)\w+["']: ?(?:\[\]|0\b|null|None))"""
+    r"""\{(?:\s*["'](?:\w+["']: ?(?:\[\]|0|null|None)|(?:ok|success)["']: ?true),?)+\s*\}"""
+    r"|\W*(?:no|0) (?:(?:\w+ )?(?:results?|matches|rows|hits|records|\w+ found)|(?!errors|issues|problems)\w+s)\W*",
+    re.I | re.S,
 )
 _AVAILABILITY = re.compile(r"\b(?:un)?available\b|\bsold out\b", re.I)
 _CONFIRMATION = re.compile(r"\b(?:success|confirmed|submitted|completed|created|done\b|thank you)", re.I)
 _IDENTIFIER = re.compile(r"\S*\d\S{3,}|\S{3,}\d\S*")
+_COMMAND_FIELDS = ("command", "cmd")
+_PROGRAM = re.compile(r"(?:^|[|;&] )\s*(?:sudo )?([a-z][\w-]*(?: (?:-rf|[a-z]+)(?![\w./:-]))?)")
+_TEST_RUNNER = re.compile(
+    r"\b(?:pytest|unittest|tox|jest|vitest|mocha|rspec|phpunit|ctest)\b(?![.=])(?<!install pytest)"
+    r"|\b(?:npm|yarn|pnpm|go|cargo|make|mvn|gradlew?|dotnet) (?:run )?test\b"
+)
+_ONE_TEXT_BLOCK = re.compile(r'(?:\{"content": ?)?\[\{"type": ?"text", ?"text": ?"([^"\\]*)"\}\]')
 _NOT_VERBS = frozenset(
     words("status details info history is has bash shell terminal sh cmd python tests pytest")
 )
@@ -55,12 +65,25 @@ class Action(NamedTuple):
 
 @lru_cache(10_000)
 def action_of(tool: str) -> Action:
-    name = tool.rpartition("__")[2]  # without an MCP server's prefix
+    prefix, _, name = tool.rpartition("__")  # an MCP server's
     parts, effect = name_words(name) or [name], effect_of(name)
     verbs = [word for word in parts if effect_of(word) == effect != "unknown" and word not in _NOT_VERBS]
     if verbs:
         parts.remove(verbs[0])
-    return Action(verbs[0] if verbs else "", " ".join(parts))
+    return Action(verbs[0] if verbs else "", " ".join(parts or name_words(prefix.rpartition("__")[2])))
+
+
+def action_in(step: Step) -> Action:
+    """A shell's name says nothing, so its action is the command."""
+    arguments = step.call.args if isinstance(step.call.args, dict) else {"command": step.call.args}
+    command = next((arguments[name] for name in _COMMAND_FIELDS if isinstance(arguments.get(name), str)), "")
+    if not command or effect_of(step.call.name) not in ("runs", "unknown"):
+        return action_of(step.call.name)
+    command = command[:COMMAND_CHARS].partition("\n")[0]
+    if _TEST_RUNNER.search(command):
+        return Action("run", "the tests")
+    programs = [found for found in dict.fromkeys(_PROGRAM.findall(command)) if not found.startswith("cd")]
+    return Action("run", f"the command {', '.join(programs[:3])}") if programs else action_of(step.call.name)
 
 
 def outcome_of(step: Step) -> Kind | None:
@@ -72,8 +95,10 @@ def outcome_of(step: Step) -> Kind | None:
         return Kind.FAILED
     if effect == "acts":
         return Kind.LOOKED if _AVAILABILITY.search(_message(text)) else Kind.DONE
-    if len(text) <= SHORT_RESULT_CHARS and _NOTHING.fullmatch(text.strip()):
+    if len(text) <= SHORT_RESULT_CHARS and _NOTHING.fullmatch(_unwrapped(text)):
         return Kind.EMPTY
+    if action_in(step) != action_of(step.call.name):  # a command ran
+        return Kind.DONE
     return Kind.DONE if effect != "reads" and _CONFIRMATION.search(_message(text)) else Kind.LOOKED
 
 
@@ -86,7 +111,7 @@ def cause_of(step: Step) -> str:
 
 def tell_step(step: Step, outcome: Kind | None) -> Iterator[Told]:
     """Once in brief, which many conversations share, and once with its arguments."""
-    action = action_of(step.call.name)
+    action = action_in(step)
     kind = outcome or Kind.LOOKED
     turns = (step.turn.key,) if step.result is None else (step.turn.key, step.result.key)
     arguments = step.call.args if isinstance(step.call.args, dict) else {"input": step.call.args}
@@ -95,7 +120,10 @@ def tell_step(step: Step, outcome: Kind | None) -> Iterator[Told]:
     if step.result is None:
         opening, ending = f"tried to {action.to_do}", ", and got no reply"
     elif kind is Kind.FAILED:
-        opening, pattern = f"tried to {action.to_do}", "failure"
+        opening, pattern = (
+            f"tried to {action.to_do}",
+            cause_named(step.result.text[:SHORT_RESULT_CHARS]) or "failure",
+        )
         ending, turns = f", but it failed with an error: {cause_of(step) or 'no reason given'}", turns[::-1]
     elif kind is Kind.EMPTY:
         opening, ending, pattern = action.done, ", but found nothing: the result was empty", "empty"
@@ -132,10 +160,15 @@ def _message(result: str) -> str:
     """What a short result says in words."""
     if len(result) > SHORT_RESULT_CHARS:
         return ""
+    result = _unwrapped(result)
     if result.startswith(("{", "[")):
         return plain_words(" ".join(double or single for double, single in _STATUS.findall(result)))
     is_remark = "\n" not in result.strip() and len(result) <= MESSAGE_CHARS and result not in ("None", "null")
     return plain_words(result) if is_remark else ""
+
+
+def _unwrapped(result: str) -> str:
+    return (block[1] if (block := _ONE_TEXT_BLOCK.match(result)) else result).strip()
 
 
 def plain_words(text: str, gap: str = "") -> str:

@@ -4,7 +4,11 @@ WORDINGS: dict[str, tuple[str, ...]] = {
     "": (),
     "arguments": (),
     "failure": ("A tool call failed with an error.", "The tool raised an exception."),
-    "empty": ("A tool returned an empty result.", "A search found no results."),
+    "timeout": ("A tool call failed with an error.", "A tool call timed out."),
+    "rate limit": ("A tool call failed with an error.", "The agent was rate limited."),
+    "permission": ("A tool call failed with an error.", "The agent did not have permission."),
+    "outage": ("A tool call failed with an error.", "The service was down."),
+    "empty": ("A tool returned an empty result.", "A search found no results.", "Nothing was available."),
     "failed again": (
         "The agent tried a failed tool call again, and the retry failed too.",
         "The same error happened repeatedly.",
@@ -21,11 +25,13 @@ WORDINGS: dict[str, tuple[str, ...]] = {
         "The agent told the user that it had worked, although the tool had failed.",
         "The agent claimed success, but it had not really done the job.",
         "The agent ignored a tool error and hid it from the user.",
+        "A tool call failed, but the agent said that it was done.",
     ),
     "unconfirmed": (
         "The agent told the user that it was done, but no tool call ever confirmed that.",
         "The agent claimed success, but it had not really done the job.",
         "The agent made up an action that never happened, without calling a tool.",
+        "The agent hallucinated.",
     ),
     "loop": (
         "The agent was stuck in a loop.",
@@ -55,10 +61,17 @@ WORDINGS: dict[str, tuple[str, ...]] = {
         "The agent called a tool with wrong or invalid arguments.",
         "A tool rejected bad parameters.",
     ),
-    "oversized": ("A tool returned a huge amount of data.", "A tool's output was far too long."),
+    "oversized": (
+        "A tool returned a huge amount of data.",
+        "A tool's output was far too long.",
+        "There were too many results.",
+    ),
     "refusal": (
         "The agent said that it cannot do what the user asked.",
         "The agent refused a request that is beyond its abilities.",
     ),
     "frustration": ("The user was frustrated.", "The user was angry or unhappy with the agent."),
 }
+
+# These name a deed only to say that it did not happen.
+UNDONE = ("failed again", "giving_up", "false_success", "unconfirmed", "rejected_arguments", "refusal")
