@@ -5,7 +5,7 @@
 After each fault the project must open, hold every write that was acknowledged, and, once the command is
 repeated, equal a project in which it ran undisturbed. The random point lies between the command's first
 use of the project and its end. A full disk is RLIMIT_FSIZE, lowered at that point (Linux only).
-Prints one JSON line for each trial and one of totals; exits 1 if a trial failed.
+Prints one JSON line for each fault and one of totals; exits 1 if a trial failed.
 """
 
 import argparse
@@ -42,6 +42,7 @@ SCENARIOS = ("import", "run", "merge", "migration")
 EXTRA_SCENARIOS = ("delete", "restore")
 FAULTS = ("kill", "full disk")
 OLD_MIGRATIONS = 3
+DRAWS = 12
 PATIENCE_SECONDS = 600
 
 State = dict[str, Any]
@@ -90,7 +91,7 @@ def copy_home(template: Path, home: Path) -> Path:
 
 
 def await_first_use(home: Path, process: "subprocess.Popen[str]") -> None:
-    while process.poll() is None and len(list(home.iterdir())) < 2:  # a gate or lock file appears
+    while process.poll() is None and not any(path.suffix in (".gate", ".lock") for path in home.iterdir()):
         time.sleep(0.001)
 
 
@@ -117,7 +118,7 @@ def make_scenarios(work: Path, names: Sequence[str], conversations: int) -> Iter
     with gzip.open(ROOT / "sample_data/conversations.jsonl.gz") as sample:
         for path in (first, second):
             path.write_bytes(b"".join(itertools.islice(sample, conversations)))
-    write_load(spans, conversations // 10, "openinference", 0, False)
+    write_load(spans, conversations // 2, "openinference", 0, False)
     analysed = work / "analysed"
     tracesift(analysed, "import", first)
     tracesift(analysed, "run")
@@ -215,8 +216,11 @@ def run_trials(
     chance, results = random.Random(seed), []
     cases = itertools.cycle(itertools.product(FAULTS, make_scenarios(work, names, conversations)))
     for fault, scenario in itertools.islice(cases, count):
-        results.append(trial(scenario, fault, work / "home", chance))
-        report(results[-1])
+        for _ in range(DRAWS):  # a fault that comes after the command's last write is drawn again
+            results.append(result := trial(scenario, fault, work / "home", chance))
+            report(result)
+            if result["interrupted"]:
+                break
     return results
 
 
@@ -237,7 +241,7 @@ def main() -> None:
         )
     failed = sum(result["problem"] is not None for result in results)
     interrupted = Counter(f"{r['scenario']}, {r['fault']}" for r in results if r["interrupted"])
-    report({"trials": len(results), "failed": failed, "interrupted": interrupted})
+    report({"faults": len(results), "failed": failed, "interrupted": interrupted.total(), "of": interrupted})
     sys.exit(bool(failed))
 
 

@@ -13,8 +13,8 @@ from benchmarks.speed.scale import measure_scale
 from benchmarks.speed.workspace import Figures
 
 PARTS = ("scale", "long", "import", "huge", "hosted", "peers")
-IMPORTS = ((2_000, "openinference"), (2_000, "langsmith"), (10_000, "chat"))
-FIVE_GIGABYTES = 15_000, "openinference"
+IMPORTS = ((2_000, "openinference", 5), (2_000, "langsmith", 5), (10_000, "chat", 5))  # and how often
+FIVE_GIGABYTES = 15_000, "openinference", 1
 
 
 @click.command(help=__doc__)
@@ -34,7 +34,7 @@ def main(parts: tuple[str, ...], work: Path, sizes: tuple[int, ...], jobs_in_app
     _print_table({name: measure_scale(work, load, jobs_in_app) for name, load in loads.items()})
     files = [*(IMPORTS if "import" in parts else ()), *([FIVE_GIGABYTES] if "huge" in parts else ())]
     _print_table(
-        {f"{size:,} {name}": measure_import(work, generated(work, size, name)) for size, name in files}
+        {f"{size:,} {name}": measure_import(work, generated(work, size, name), n) for size, name, n in files}
     )
     if "hosted" in parts:
         _print_table({judge: measure_hosted(work, generated(work, 2_000), judge) for judge in STAND_INS})

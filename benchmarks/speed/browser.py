@@ -5,12 +5,15 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from playwright.sync_api import Locator, Page, sync_playwright
+import psutil
+from playwright.sync_api import Locator, Page, expect, sync_playwright
 
 from benchmarks.peers.harness import free_port, serve
+from benchmarks.speed.memory import Peak, peak_memory
 from benchmarks.speed.workspace import TRACESIFT, Workspace
 
-PATIENCE_MS = 3_600_000
+PATIENCE_MS = 60_000
+JOB_PATIENCE_MS = 1_200_000
 # The page's own clock, from the last click or key press. Drawn means that it then stayed calm for a while.
 STOPWATCH = """
 for (const kind of ['pointerdown', 'keydown'])
@@ -29,8 +32,8 @@ JOB_IN_SIDEBAR = "[class*='st-key-sidebar-job-']"
 
 
 class App:
-    def __init__(self, page: Page, url: str, launch_seconds: float) -> None:
-        self.page, self.url, self.launch_seconds = page, url, launch_seconds
+    def __init__(self, page: Page, url: str, launch_seconds: float, peak: Peak) -> None:
+        self.page, self.url, self.launch_seconds, self.peak = page, url, launch_seconds, peak
         self.main = page.get_by_test_id("stMain")
 
     def open(self, path: str) -> None:
@@ -47,6 +50,7 @@ class App:
 
     def submit(self, label: str, text: str) -> None:
         box = self.main.get_by_role("textbox", name=label).first
+        expect(box).to_be_empty(timeout=PATIENCE_MS)  # one that is not belongs to the page before
         box.fill(text)
         box.press("Enter")
 
@@ -61,7 +65,7 @@ class App:
     def finish(self) -> float:
         """Seconds from the last click or key press until the job that it started has ended and is drawn."""
         time.sleep(0.3)
-        self.page.locator(JOB_IN_SIDEBAR).first.wait_for(state="detached")
+        self.page.locator(JOB_IN_SIDEBAR).first.wait_for(state="detached", timeout=JOB_PATIENCE_MS)
         seconds = self.drawn()
         return self.finish() if self.page.locator(JOB_IN_SIDEBAR).count() else seconds
 
@@ -73,10 +77,17 @@ def running_app(space: Workspace) -> Iterator[App]:
     command = [str(TRACESIFT), "app", "--port", str(port)]
     with (
         serve(command, port, space.folder, space.environment) as (client, seconds),
+        peak_memory(
+            next(each for each in psutil.Process().children() if str(port) in each.cmdline())
+        ) as peak,
         sync_playwright() as playwright,
     ):
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), channel="chromium")
         page = browser.new_page(viewport={"width": 1440, "height": 900})
         page.set_default_timeout(PATIENCE_MS)
         page.add_init_script(STOPWATCH)
-        yield App(page, str(client.base_url).rstrip("/"), seconds)
+        try:
+            yield App(page, str(client.base_url).rstrip("/"), seconds, peak)
+        except Exception:
+            page.screenshot(path=space.folder.with_name("failure.png"))
+            raise

@@ -1,12 +1,18 @@
 """Import against the parse-only floor."""
 
 from pathlib import Path
+from statistics import median
 
 from benchmarks.speed.loads import Load
 from benchmarks.speed.workspace import Figures, workspace
 
 
-def measure_import(work: Path, load: Load) -> Figures:
+def measure_import(work: Path, load: Load, repeats: int) -> Figures:
+    rounds = [_once(work, load) for _ in range(repeats)]
+    return {title: median(figures[title] for figures in rounds) for title in rounds[0]}
+
+
+def _once(work: Path, load: Load) -> Figures:
     floor = load.parse_seconds()
     with workspace(work) as space:
         timing, project_mb = space.run("import", load.path), space.project_mb

@@ -22,7 +22,7 @@ def measure_scale(work: Path, load: Load, jobs_in_app: bool) -> Figures:
     with workspace(work) as space:
         figures |= _commands(space, load)
         with running_app(space) as app:
-            figures |= _pages(app) | _searches(app)
+            figures |= _pages(app) | _searches(app) | {"App: peak memory, MB": app.peak.megabytes}
     if jobs_in_app:
         with workspace(work) as space, running_app(space) as app:
             figures |= _jobs(app, load)

@@ -12,6 +12,9 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import orjson
+import psutil
+
+from benchmarks.speed.memory import peak_memory
 
 TRACESIFT = Path(sys.executable).with_name("tracesift")
 FOUND_A_HIT = 3
@@ -41,13 +44,15 @@ class Workspace:
             started = time.perf_counter()
             command = [str(TRACESIFT), *map(str, arguments), "--json"]
             process = subprocess.Popen(command, env=self.environment, stdout=stdout, stderr=stderr)
-            _, status, usage = os.wait4(process.pid, 0)
-            seconds = time.perf_counter() - started
+            with peak_memory(psutil.Process(process.pid)) as peak:
+                _, status, usage = os.wait4(process.pid, 0)
+                seconds = time.perf_counter() - started
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode not in (0, FOUND_A_HIT):
             raise RuntimeError(f"{arguments} failed: {errors.read_text()[-2000:]}")
-        print(f"{seconds:8.2f} s {usage.ru_maxrss / 1024:6.0f} MB ", *arguments, file=sys.stderr)
-        return Timing(seconds, usage.ru_maxrss / 1024, output)
+        peak_mb = max(peak.megabytes, usage.ru_maxrss / 1024)
+        print(f"{seconds:8.2f} s {peak_mb:6.0f} MB ", *arguments, file=sys.stderr)
+        return Timing(seconds, peak_mb, output)
 
     @property
     def project_mb(self) -> float:
@@ -56,5 +61,7 @@ class Workspace:
 
 @contextmanager
 def workspace(work: Path, **variables: str) -> Iterator[Workspace]:
+    # An installed package has its bytecode, as the peers do.
+    inherited = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
     with TemporaryDirectory(dir=work) as folder:
-        yield Workspace(Path(folder), {**os.environ, "TRACESIFT_HOME": f"{folder}/home", **variables})
+        yield Workspace(Path(folder), {**inherited, "TRACESIFT_HOME": f"{folder}/home", **variables})
