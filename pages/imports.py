@@ -11,6 +11,7 @@ from engine.jobs import Progress, forget_job, start_job
 from engine.transcript import shorten
 from pages.sections.live import live_sources
 from pages.widgets.badges import badge
+from pages.widgets.dialog import dialog
 from pages.widgets.jobs import is_running, show_job
 from pages.widgets.links import go, page_url, show_link
 from pages.widgets.numbers import counted, moment
@@ -154,7 +155,7 @@ def _show_files(files: Sequence[FileReport]) -> None:
         show_text(f"and {counted(len(files) - MOST_FILES, 'more file')}", quiet=True)
 
 
-@st.dialog("Undo this import?")
+@dialog("Undo this import?")
 def _confirm_undo(db: Database, report: ImportReport) -> None:
     show_text(
         f"This takes back what {shorten(report.source, 100)} brought. A conversation that no other import holds "

@@ -35,7 +35,6 @@ _ORDERS: dict[Order, str] = {
     "most errors": "error_count DESC, key",
     "worst feedback": "rating NULLS LAST, key",
 }
-ORDERS = tuple(_ORDERS)
 _RATED = "trajectories LEFT JOIN ratings ON ratings.trajectory = trajectories.key"
 _TURN_COLUMNS = ", ".join(Turn.__struct_fields__)
 

@@ -16,19 +16,8 @@ REQUEST_PREVIEW_CHARS = 200
 _encode = msgspec.json.Encoder(order="deterministic").encode
 
 
-def save(db: Database, trajectories: Sequence[Trajectory]) -> None:
-    """Add those without a key, and replace the others. Sets each one's key, revision and digest."""
-    with db.transaction():
-        known = [trajectory.key for trajectory in trajectories if trajectory.key]
-        new_keys = iter(db.new_keys("trajectory", len(trajectories) - len(known)))
-        for trajectory in trajectories:
-            trajectory.key = trajectory.key or next(new_keys)
-            trajectory.digest = digest(trajectory)
-        write(db, trajectories, known)
-
-
 def write(db: Database, trajectories: Sequence[Trajectory], replaced: Sequence[int]) -> None:
-    """The same for trajectories that have their keys and digests, of which `replaced` are in the project already."""
+    """They have their keys and digests, and `replaced` are in the project already. Sets their revision."""
     with db.transaction():
         imported_at = {}
         if replaced:

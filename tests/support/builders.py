@@ -40,5 +40,11 @@ def conversation(conversation_id, *parts, **fields):
 
 def stored(db, *trajectories):
     """Save them, and return them with their keys set."""
-    trajectory_writes.save(db, trajectories)
+    with db.transaction():
+        known = [trajectory.key for trajectory in trajectories if trajectory.key]
+        new_keys = iter(db.new_keys("trajectory", len(trajectories) - len(known)))
+        for trajectory in trajectories:
+            trajectory.key = trajectory.key or next(new_keys)
+            trajectory.digest = trajectory_writes.digest(trajectory)
+        trajectory_writes.write(db, trajectories, known)
     return list(trajectories)
