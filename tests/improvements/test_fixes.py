@@ -209,3 +209,8 @@ def test_a_merged_issue_shows_the_fix_that_was_proposed_for_it(db, issue):
     survivor = triage.create_issue(db, "Dithering", "flawed_plan", "low", {5: []}).id
     triage.merge(db, [issue], survivor)
     assert fixes.propose_fix(db, issue, Progress()) == fixes.get_fix(db, issue)
+
+
+def test_connecting_a_subfolder_says_to_give_the_top(db, tmp_path):
+    with pytest.raises(TracesiftError, match="not the top folder"):
+        repository.connect(db, str(agent_repository(tmp_path / "nested") / "agent"))

@@ -76,6 +76,11 @@ def cloned(repository: Repository) -> Iterator[Clone]:
         try:
             git(top.parent, "clone", *options, "--", repository.location, str(top), environment=TRANSPORTS)
         except GitError as error:
+            if repository.is_local and str(error).endswith("does not exist"):  # the folder itself does
+                raise TracesiftError(
+                    f"Cannot read {repository.location}: it is not the top folder of a git repository. "
+                    "Give that one, and the agent's subfolder separately."
+                ) from error
             login = (
                 "" if repository.is_local else " A private one needs git's credential helper or an SSH key."
             )
