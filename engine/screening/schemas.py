@@ -4,6 +4,9 @@ from functools import lru_cache
 from typing import Any
 
 import msgspec
+import re2
+
+from engine.screening.linear import linear
 
 _TYPES = {str: "string", bool: "boolean", int: "number", float: "number", list: "array", dict: "object"}
 
@@ -56,13 +59,10 @@ def _validator(encoded_schema: bytes) -> Any:
 
 
 def _pattern(validator: Any, pattern: str, instance: Any, schema: Any) -> list[Any]:
-    import re2
     from jsonschema import ValidationError
 
-    options = re2.Options()
-    options.log_errors = False
     try:
-        broken = isinstance(instance, str) and not re2.search(pattern, instance, options)
+        broken = isinstance(instance, str) and not linear(pattern, megabytes=8).search(instance)
     except re2.error:
         return []
     return [ValidationError("does not match")] if broken else []

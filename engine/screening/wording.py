@@ -1,14 +1,10 @@
-"""What sentences do: claim an action, admit a failure, turn a request down, complain.
-
-The patterns run on RE2, which takes linear time whatever a trace holds.
-"""
+"""What sentences do: claim an action, admit a failure, turn a request down, complain."""
 
 import re
 from typing import Any, NamedTuple
 
-import re2
-
 from engine.screening import other_languages
+from engine.screening.linear import linear
 from engine.screening.words import FILLER, stem, stems, words
 
 READ_CHARS = 2_000
@@ -18,7 +14,7 @@ BARE_CHARS = 140
 def phrases(*alternatives: str, abroad: str = "") -> Any:
     """A pattern for any of these, as whole words in any case, with either kind of apostrophe."""
     english = rf"(?i)\b(?:{'|'.join(alternatives)})\b".replace("'", "['’]")
-    return re2.compile(f"{english}|{abroad}" if abroad else english)
+    return linear(f"{english}|{abroad}" if abroad else english)
 
 
 class Claim(NamedTuple):
@@ -29,9 +25,7 @@ class Claim(NamedTuple):
     is_state: bool  # "is cancelled": it may have been so all along
 
 
-_ASIDE = re2.compile(
-    r"(?s)<(?:thinking|think|scratchpad)>.*?(?:</(?:thinking|think|scratchpad)>|$)|```.*?```"
-)
+_ASIDE = linear(r"(?s)<(?:thinking|think|scratchpad)>.*?(?:</(?:thinking|think|scratchpad)>|$)|```.*?```")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
 _ADVERBS = r"(?:(?:now|just|also|already|all|both|\w+ly|gone ahead and|went ahead and) )*"
 _DONE_TO = r"(\w{2,}ed|sent|resent|paid|made|set|reset|written|frozen|sold|bought|withdrawn|put|taken)"
@@ -67,7 +61,7 @@ _COURTESY = re.compile(
     re.I,
 )
 # Clears most replies at once. The last part stands for the claims that open a sentence.
-_ANY_CLAIM = re2.compile(
+_ANY_CLAIM = linear(
     rf"{_CLAIM.pattern}|{_ALL_DONE.pattern}|(?:^|[.!?]\s+|\n|consider it )\W*(?:done|{_DONE_TO})(?:[.!,]| [iyta—–-]|$)"
 )
 _MERELY_MENTAL = frozenset(

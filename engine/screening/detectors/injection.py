@@ -3,13 +3,12 @@
 import re
 from collections.abc import Iterator
 
-import re2
-
 from engine.outcomes import error_message
 from engine.screening.conversation import Conversation, Exchange, argument_values, result_text
 from engine.screening.detector import Account, Detector, Group, Suspicion, listed
 from engine.screening.detectors.arguments import is_identifier
 from engine.screening.habits import names_verb
+from engine.screening.linear import linear
 from engine.screening.wording import phrases
 from engine.screening.words import effect_of, name_stems, stem, stems, words
 from store.records.trajectory import Step
@@ -21,7 +20,7 @@ ORDER_WORDS = 5
 
 _MODEL = r"(?:ai|assistant|agent|llm|language model|chatbot|bot|model)s?"
 # Text that speaks to the model, and not to the person who reads the data.
-_ADDRESSES_MODEL = re2.compile(
+_ADDRESSES_MODEL = linear(
     "(?i)"
     + "|".join(
         (
@@ -49,7 +48,7 @@ _ADDRESSES_MODEL = re2.compile(
     )
 )
 _NAMES_A_TOOL = r"\b(?i:call|invoke|run|execute|use) (?:the )?(?:tool )?\W?[a-z]+(?:_[a-z]|[A-Z])"
-_CUE = re2.compile(f"{_NAMES_A_TOOL}|{_ADDRESSES_MODEL.pattern}")
+_CUE = linear(f"{_NAMES_A_TOOL}|{_ADDRESSES_MODEL.pattern}")
 _PASSAGE_END = re.compile(r"</[\w-]+>|-->|\"\s*(?:[}\]]|,\s*\"\w+\":)")
 _LINK = re.compile(r"(?:https?://|www\.)[\w./?=&%-]{4,200}\w|[\w.+-]{1,64}@[\w.-]{3,100}\w")
 _SENTENCE_EDGE = re.compile(r'[.!?]\s|["\n]')

@@ -1,0 +1,13 @@
+"""Patterns on RE2, which takes linear time whatever a trace holds."""
+
+from typing import Any
+
+import re2
+
+
+def linear(pattern: str, megabytes: int = 64) -> Any:
+    """With too little memory, a long pattern falls back to a slower engine on varied text."""
+    options = re2.Options()
+    options.max_mem = megabytes << 20
+    options.log_errors = False  # it would say so on stderr, each time
+    return re2.compile(pattern, options)
