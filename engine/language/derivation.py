@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import onnx
+import onnxruntime
 import torch
 import transformers
 from onnxruntime.quantization import QuantType, quantize_dynamic
@@ -52,7 +53,8 @@ def derive(model: Model, folder: Path) -> None:
     source.tokenizer.backend_tokenizer.save(str(folder / TOKENIZER_FILE))
     full = folder / "full.onnx"
     _export(module.eval(), torch.tensor([source.tokenizer("An example of a sentence.").input_ids]), full)
-    _quantize(full, folder / NETWORK_FILE, model.has_outliers)
+    _quantize(full, model.has_outliers)
+    _optimize(full, folder / NETWORK_FILE)
     full.unlink()
     if model.job == "embedding":
         np.save(folder / TOKEN_VECTORS_FILE, _token_vectors(Network(folder), source.tokenizer))
@@ -71,8 +73,8 @@ def _export(module: Any, example: Any, path: Path) -> None:
         )
 
 
-def _quantize(full: Path, path: Path, has_outliers: bool) -> None:
-    network = onnx.load(full)
+def _quantize(path: Path, has_outliers: bool) -> None:
+    network = onnx.load(path)
     fragile = [node.name for node in network.graph.node if has_outliers and _FEED_FORWARD.search(node.name)]
     add_pre_process_metadata(network)  # that step is optional, and without this mark its absence is logged
     quantize_dynamic(
@@ -83,6 +85,15 @@ def _quantize(full: Path, path: Path, has_outliers: bool) -> None:
         reduce_range=True,  # full-range int8 products overflow on processors without VNNI
         nodes_to_exclude=fragile,
     )
+
+
+def _optimize(source: Path, path: Path) -> None:
+    """As far as holds for any processor. It would otherwise be most of the time that loading takes."""
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
+    options.optimized_model_filepath = str(path)
+    options.log_severity_level = 3
+    onnxruntime.InferenceSession(source, options, ["CPUExecutionProvider"])
 
 
 def _token_vectors(network: Network, tokenizer: Any) -> Floats:

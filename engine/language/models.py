@@ -11,7 +11,7 @@ from filelock import FileLock
 from engine.language.errors import ModelUnavailableError
 from engine.projects import cache_folder
 
-RECIPE = 1  # rises when derivation changes, so that older copies are not used
+RECIPE = 2  # rises when derivation changes, so that older copies are not used
 RETRY_SECONDS = 120
 
 
