@@ -26,6 +26,7 @@ class Sensitive(NamedTuple):
 
 
 _DIGIT_RUN = re.compile(r"\d[\d .()-]{6,}\d")
+_MANY_DIGITS = re.compile(r"\d(?:\d{7}|(?:[ .-]?\d){8})")  # more than a date has
 _CARD = re.compile(
     r"(?<![\w.-])(?:[2-6]\d{12,18}|[2-6]\d{3}([ .-])(?:\d{4}\1\d{4}\1\d{4}|\d{6}\1\d{4,5}))(?![\w-]|\.\d)"
 )
@@ -122,7 +123,7 @@ def find_confidential(text: str) -> Iterator[Sensitive]:
         for card in _validated(_CARD, text, "card number", _is_card):
             if not any(account.start <= card.start < account.end for account in accounts):
                 yield card
-        yield from _national_ids(text)
+        yield from _national_ids(text) if _MANY_DIGITS.search(text) else ()
     yield from _secrets(text)
 
 

@@ -43,3 +43,9 @@ def test_a_repository_address_with_a_token_is_not_stored_as_a_setting(tracesift)
     address = "https://name:token@127.0.0.1/agent.git"
     assert "repository connect" in tracesift.error("settings", "set", "repository", address)
     assert tracesift("settings", "show")[0]["repository"] == ""
+
+
+def test_a_time_out_of_range_is_refused_in_one_line(tracesift):
+    assert "ISO time" in tracesift.error(
+        "evaluators", "fixed", "--issue", 1, "--at", "0001-01-01T00:00+02:00"
+    )

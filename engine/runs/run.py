@@ -27,6 +27,8 @@ def run(
     batch: bool = False,
 ) -> RunRecord:
     """Read what is new or changed, or what the filters choose. `batch` screens through Message Batches."""
+    if batch and chosen_judge(db, judge) != "claude":
+        raise TracesiftError("Only the claude judge can screen in batches. Choose it, or leave batches off.")
     with _only_run(db, progress):
         _settle_abandoned(db)
         last = runs.latest(db)

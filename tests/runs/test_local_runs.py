@@ -103,3 +103,7 @@ def test_a_key_in_the_environment_is_not_consent(db, helpdesk, claude, tracesift
     assert tracesift("run")[0]["judge"] == "local"
     assert "claude-haiku" in tracesift("run", "--judge", "claude", "--estimate")[0]["estimate"]
     assert not claude.requests
+
+
+def test_batches_are_refused_without_claude(tracesift):
+    assert "Only the claude judge" in tracesift.error("run", "--batch")

@@ -7,6 +7,7 @@ from typing import TextIO
 
 import click
 
+from engine.cli.filter_options import time_or_age
 from engine.cli.group import cli, judge_option, project_command
 from engine.cli.shared_options import (
     FOUND_EXIT,
@@ -227,7 +228,10 @@ def rate(terminal: Terminal, issue_id: int) -> None:
 @group.command()
 @issue_option
 @click.option(
-    "--at", type=datetime.fromisoformat, metavar="TIME", help="An ISO time. Leave it out to clear it."
+    "--at",
+    type=time_or_age,
+    metavar="TIME",
+    help="An ISO time, or an age such as 2d. Leave it out to clear it.",
 )
 @project_command
 def fixed(terminal: Terminal, issue_id: int, at: datetime | None) -> None:

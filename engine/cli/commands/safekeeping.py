@@ -30,8 +30,8 @@ def backup(terminal: Terminal, path: str) -> None:
         Path(path).mkdir(parents=True, exist_ok=True)
     saved, label = save_backup(db, Path(path))
     terminal.show(
-        {"path": str(saved), **label.model_dump()},
-        f"Backed up {label.conversations:,} conversations to {saved}.",
+        {"path": (shown := click.format_filename(saved)), **label.model_dump()},
+        f"Backed up {label.conversations:,} conversations to {shown}.",
     )
 
 
