@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
-from store import search_index
+from store import search_index, trajectories
 from store.database import Database
 
 SAMPLE_CONVERSATIONS = 300
@@ -21,6 +22,11 @@ _NOT_LATIN = re.compile(r"[^\W\d_a-zA-Z\u00c0-\u024f\u1e00-\u1eff]")
 
 def is_multilingual(db: Database) -> bool:
     """True where a fifth or more of the conversations are not in English."""
+    return _is_multilingual_at(db, trajectories.latest_revision(db))
+
+
+@lru_cache(16)
+def _is_multilingual_at(db: Database, revision: int) -> bool:
     return needs_multilingual(search_index.sample_dialogue(db, SAMPLE_CONVERSATIONS))
 
 

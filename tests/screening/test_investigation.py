@@ -1,5 +1,6 @@
 """Screening a project, grouping its findings into proposals, and running their rules."""
 
+import random
 from datetime import datetime, timedelta
 
 import pytest
@@ -189,6 +190,16 @@ def test_a_kind_of_request_that_frustrates_users(db, no_model):
     upset = [conversation(f"u{n}", user(f"How do I descale kettle {n}?"), *turns) for n in range(6)]
     (proposal,) = run(db, *healthy(shop), *upset)
     assert proposal.name == "Requests to descale kettle keep frustrating users"
+
+
+def test_frustration_that_is_everywhere_singles_out_no_request(db, no_model):
+    chance = random.Random(1)
+    things = [first + second for first in ("lamp", "desk", "rug", "fan", "sofa") for second in "bcdfghjklmnp"]
+    chats = [
+        conversation(f"c{n}", user(f"{chance.choice(things)} broke"), agent("See the manual."), user(reply))
+        for n, reply in enumerate(chance.choices(["That didn't help at all.", "Thanks."], [45, 55], k=300))
+    ]
+    assert not [proposal for proposal in run(db, *chats) if "frustrating" in proposal.name]
 
 
 def test_a_topic_is_named_by_a_phrase(db, no_model):

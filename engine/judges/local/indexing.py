@@ -29,7 +29,6 @@ class _Held:
 
     index: Index | None = None
     revision: int = -1
-    multilingual: bool = False
     updating: threading.Lock = field(default_factory=threading.Lock)
 
 
@@ -58,9 +57,7 @@ def current_index(db: Database, progress: Progress) -> Index:
         progress.check()
     try:
         revision = trajectories.latest_revision(db)
-        if revision != held.revision:
-            held.multilingual = is_multilingual(db)
-        lexicon = choose_lexicon(held.multilingual, progress)
+        lexicon = choose_lexicon(is_multilingual(db), progress)
         if held.index is None or held.index.lexicon is not lexicon or revision != held.revision:
             held.index = _updated(db, held.index, lexicon, progress)
             held.revision = revision

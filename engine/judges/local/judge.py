@@ -1,7 +1,7 @@
 """The local judge."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property, partial
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -42,7 +42,7 @@ class LocalJudge:
             " ".join(turn.text[:300] for turn in trajectory.turns[:12] if turn.role in ("human", "ai"))
             for trajectory in trajectories
         )
-        lexicon = choose_lexicon(self._is_multilingual or needs_multilingual(dialogues), self._progress)
+        lexicon = choose_lexicon(is_multilingual(self._db) or needs_multilingual(dialogues), self._progress)
         places = range(len(trajectories))  # unstored trajectories have no keys to tell them apart
         placed = [replace(trajectory, key=place) for place, trajectory in enumerate(trajectories)]
         index = Index(lexicon).with_rows([make_rows(lexicon, placed)])
@@ -70,10 +70,6 @@ class LocalJudge:
             yield verdicts
             self._progress.check()
         yield answer.verdicts()
-
-    @cached_property
-    def _is_multilingual(self) -> bool:
-        return is_multilingual(self._db)
 
 
 def _turn_texts(trajectories: Sequence[Trajectory], places: Sequence[Place]) -> dict[Place, tuple[str, str]]:

@@ -23,6 +23,8 @@ REQUEST_CHARS = 200
 PRECEDENTS = 4
 TROUBLED_SHARE = 0.4
 TIMES_USUAL_TROUBLE = 2
+CHANCE_AMONG_LIKE = 0.01
+CHANCE_AMONG_SUBJECT = 0.001  # a request has many words, so one would stand out by luck
 
 _ASKS = wording.phrases(
     r"(?:can|could|would|will|do) (?:you|I|we)|please|I(?:'d| would) like|I (?:need|want)|how"
@@ -116,11 +118,13 @@ def find_troubled(conversation: Conversation) -> Iterator[Suspicion]:
     if not request:
         return
     alike = [precedent.troubled for _, precedent in conversation.similar]
-    by_likeness = _stands_out(profile, [(sum(alike), len(alike))])
+    by_likeness = _stands_out(profile, [(sum(alike), len(alike))], CHANCE_AMONG_LIKE)
     # Requests that are worded unlike each other may still share their subject.
     subject = map(stem, subject_words(request.text[:REQUEST_CHARS]))
     by_subject = ((profile.troubled_word_counts[root], profile.request_word_counts[root]) for root in subject)
-    if not (peers := by_likeness or _stands_out(profile, by_subject)) or not (found := trouble(conversation)):
+    if not (peers := by_likeness or _stands_out(profile, by_subject, CHANCE_AMONG_SUBJECT)) or not (
+        found := trouble(conversation)
+    ):
         return
     (turn, how), (troubled, total) = found, peers
     if how == "failed" and (not by_likeness or any(any(find(conversation)) for find in _FAILURE_EXPLAINERS)):
@@ -135,10 +139,18 @@ def find_troubled(conversation: Conversation) -> Iterator[Suspicion]:
     )
 
 
-def _stands_out(profile: AgentProfile, tallies: Iterable[tuple[int, int]]) -> tuple[int, int] | None:
+def _stands_out(
+    profile: AgentProfile, tallies: Iterable[tuple[int, int]], chance: float
+) -> tuple[int, int] | None:
     """The first count of troubled requests, with its total, that is well above what is usual."""
-    share = max(TROUBLED_SHARE, TIMES_USUAL_TROUBLE * profile.troubled_share)
-    return next(((bad, total) for bad, total in tallies if bad >= max(PRECEDENTS, total * share)), None)
+    usual = profile.troubled_share
+    for bad, total in tallies:
+        if bad >= max(PRECEDENTS, total * TROUBLED_SHARE, total * TIMES_USUAL_TROUBLE * usual):
+            from scipy.special import bdtrc
+
+            if bdtrc(bad - 1, total, usual) <= chance:
+                return bad, total
+    return None
 
 
 def explain_refusals(group: Group) -> Account:
