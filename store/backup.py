@@ -14,7 +14,7 @@ import duckdb
 
 from store.database import Database
 from store.errors import TracesiftError
-from store.handover import UnreadableError, connect
+from store.handover import UnreadableError, attach, connect
 from store.migrations import migrate
 
 LOCK_SUFFIXES = (".lock", ".gate")
@@ -48,12 +48,10 @@ def rewrite(db: Database, *, emptying: str) -> None:
     with _spare(db) as spare, db.alone(), _plain_errors("Cannot rewrite the project file"):
         with connect(db.path) as connection:
             connection.execute("CHECKPOINT")
-            (name,) = connection.execute("SELECT current_database()").fetchall()[0]
-            literal = str(spare).replace("'", "''")
-            connection.execute(f"ATTACH '{literal}' AS \"new file.\"")  # no project can have that name
-            connection.execute(f'COPY FROM DATABASE "{name}" TO "new file."')
-            connection.execute(f'DELETE FROM "new file.".{emptying}')
-            connection.execute('CHECKPOINT "new file."')
+            attach(connection, spare, "spare")
+            connection.execute("COPY FROM DATABASE project TO spare")
+            connection.execute(f"DELETE FROM spare.{emptying}")
+            connection.execute("CHECKPOINT spare")
         shutil.rmtree(f"{db.path}.tmp", ignore_errors=True)  # what a killed process had spilled
         _swap(spare, db.path)
 

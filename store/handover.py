@@ -18,6 +18,7 @@ from store.errors import TracesiftError
 PROBE_SECONDS = 0.05
 RETRY_SECONDS = 0.01
 PATIENCE_SECONDS = 600
+ROW_GROUP_ROWS = 32_768  # a checkpoint compresses each table's last group again, and holds it in memory
 CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "autoinstall_known_extensions": False,
     "memory_limit": "1GB",
@@ -37,12 +38,29 @@ def connect(path: Path) -> Connection:
         try:
             if not path.exists():
                 _create(path)
-            return duckdb.connect(path, config=CONFIG)
+            return _attached(path)
         except duckdb.Error as error:
             if "Could not set lock" not in str(error) and "used by another process" not in str(error):
                 raise UnreadableError(f"Cannot open {path}: {str(error).splitlines()[0]}") from error
         time.sleep(RETRY_SECONDS)
     raise TracesiftError(f"Another program keeps {path} open. Close it and try again.")
+
+
+def attach(connection: Connection, path: Path, name: str) -> None:
+    """Unlike `duckdb.connect`, this can set the size of row groups."""
+    literal = str(path).replace("'", "''")
+    connection.execute(f"ATTACH '{literal}' AS {name} (TYPE duckdb, ROW_GROUP_SIZE {ROW_GROUP_ROWS})")
+
+
+def _attached(path: Path) -> Connection:
+    connection = duckdb.connect(config=CONFIG | {"temp_directory": f"{path}.tmp"})
+    try:
+        attach(connection, path, "project")
+        connection.execute("USE project")
+    except BaseException:
+        connection.close()
+        raise
+    return connection
 
 
 def _create(path: Path) -> None:
@@ -72,6 +90,7 @@ class SharedConnection:
         with self._changed:
             self._changed.wait_for(lambda: not self._closing)
             cursor = (self._connection or self._open()).cursor()
+            cursor.execute("USE project")
             self._cursors += 1
         try:
             yield cursor

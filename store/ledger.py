@@ -54,7 +54,7 @@ def brought_by(db: Database, import_id: int) -> list[int]:
 
 def defer_checkpoints(db: Database, deferred: bool) -> None:
     """A checkpoint compresses a table's last rows again and leaves their old blocks in the file, unused."""
-    db.rows("SET checkpoint_threshold = '256MB'" if deferred else "RESET checkpoint_threshold")
+    db.rows("SET checkpoint_threshold = '96MB'" if deferred else "RESET checkpoint_threshold")
 
 
 def bury(db: Database, marks: Collection[int]) -> None:

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any
 
 import msgspec
+from msgspec.structs import astuple
 
 from store.clock import now
 from store.database import Database, among
@@ -97,7 +98,7 @@ def _total(values: Iterable[float | None]) -> float | None:
 
 
 def _turn_row(trajectory_key: int, position: int, turn: Turn) -> list[Any]:
-    row = [trajectory_key, position, *msgspec.structs.astuple(turn)]
+    row = [trajectory_key, position, *astuple(turn)]
     row[_CALLS_COLUMN] = msgspec.json.encode(turn.tool_calls).decode() if turn.tool_calls else None
     row[_MEDIA_COLUMN] = msgspec.json.encode(turn.media).decode() if turn.media else None
     return row

@@ -103,14 +103,14 @@ class _Import:
             with closing(self._lots(files)) as lots, ThreadPoolExecutor(1) as writer:
                 writing = None
                 for lot in lots:
-                    if chars >= BATCH_CHARS:
+                    batch.append(lot)
+                    chars += sum(arrival.chars for arrival in lot)
+                    if chars >= (BATCH_CHARS if writing else BATCH_CHARS / 2):  # an early start
                         if writing:
                             writing.result()
                         ledger.defer_checkpoints(self._db, is_long := True)
                         writing = writer.submit(self._store, batch)
                         batch, chars = [], 0
-                    batch.append(lot)
-                    chars += sum(arrival.chars for arrival in lot)
             if writing:
                 writing.result()
             drop_needless_advice(report.files)
