@@ -19,6 +19,7 @@ PROBE_SECONDS = 0.05
 RETRY_SECONDS = 0.01
 PATIENCE_SECONDS = 600
 ROW_GROUP_ROWS = 32_768  # a checkpoint compresses each table's last group again, and holds it in memory
+IN_USE = ("Could not set lock", "used by another process", "file handle conflict")
 CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "autoinstall_known_extensions": False,
     "memory_limit": "1GB",
@@ -40,7 +41,7 @@ def connect(path: Path) -> Connection:
                 _create(path)
             return _attached(path)
         except duckdb.Error as error:
-            if "Could not set lock" not in str(error) and "used by another process" not in str(error):
+            if not any(sign in str(error) for sign in IN_USE):
                 raise UnreadableError(f"Cannot open {path}: {str(error).splitlines()[0]}") from error
         time.sleep(RETRY_SECONDS)
     raise TracesiftError(f"Another program keeps {path} open. Close it and try again.")

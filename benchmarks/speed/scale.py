@@ -1,5 +1,6 @@
 """Every job on one load: through the command line, then through the app."""
 
+import sys
 from pathlib import Path
 
 from benchmarks.make_load import NEEDLE
@@ -23,6 +24,7 @@ def measure_scale(work: Path, load: Load, jobs_in_app: bool) -> Figures:
         figures |= _commands(space, load)
         with running_app(space) as app:
             figures |= _pages(app) | _searches(app) | {"App: peak memory, MB": app.peak.megabytes}
+    print(figures, file=sys.stderr)  # in case a later part fails
     if jobs_in_app:
         with workspace(work) as space, running_app(space) as app:
             figures |= _jobs(app, load)

@@ -17,6 +17,13 @@ def test_a_process_that_had_a_deleted_project_open_writes_to_the_new_one(db, tra
     assert [row["id"] for row in tracesift("traces", "list")] == ["new"]
 
 
+def test_what_still_holds_a_deleted_project_does_not_lock_its_namesake(db, tracesift):
+    tracesift("projects", "delete", "default", "--yes")
+    namesake = open_project()
+    stored(namesake, conversation("new", user("Hello")))
+    assert [each.value("SELECT count(*) FROM trajectories") for each in (db, namesake)] == [1, 1]
+
+
 def test_a_new_project_inherits_nothing_that_was_remembered_of_its_namesake(db, tracesift):
     start_job(db, "search", lambda progress: "old matches").wait()
     assert find_job(open_project(), "search")
