@@ -17,14 +17,16 @@ JOB_PATIENCE_MS = 1_200_000
 # The page's own clock, from the last click or key press. Drawn means that it then stayed calm for a while.
 STOPWATCH = """
 for (const kind of ['pointerdown', 'keydown'])
-    addEventListener(kind, () => { window.pressedAt = performance.now(); window.busyAt = 0; }, true);
+    addEventListener(kind, () => { window.pressedAt = performance.now(); window.busyAt = window.changedAt = 0; }, true);
+new MutationObserver(() => window.changedAt = performance.now()).observe(document, {childList: true, subtree: true});
+window.drawnAt = () => window.busyAt || window.changedAt;  // a quick page can be drawn without looking busy
 setInterval(() => {
     const running = document.querySelector('[data-testid="stApp"]')?.dataset.testScriptState !== 'notRunning';
     if (running || document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]'))
         window.busyAt = performance.now();
 }, 5);
 """
-DRAWN = "window.busyAt && performance.now() - window.busyAt > 600"
+DRAWN = "drawnAt() && performance.now() - drawnAt() > 600"
 FIRST_MATCH = r"""/[1-9][\d,]* match(es)? · |No conversation matches/
     .test(document.querySelector('[data-testid="stMain"]').textContent)
     && performance.now() - window.pressedAt"""
@@ -56,7 +58,7 @@ class App:
 
     def drawn(self) -> float:
         self.page.wait_for_function(DRAWN, polling=100)
-        return float(self.page.evaluate("window.busyAt - window.pressedAt")) / 1000
+        return float(self.page.evaluate("drawnAt() - window.pressedAt")) / 1000
 
     def first_match(self) -> float:
         """Seconds from the last click or key press until a search shows a match, or says that there is none."""
