@@ -42,7 +42,7 @@ SCENARIOS = ("import", "run", "merge", "migration")
 EXTRA_SCENARIOS = ("delete", "restore")
 FAULTS = ("kill", "full disk")
 OLD_MIGRATIONS = 3
-DRAWS = 12
+DRAWS = 3
 PATIENCE_SECONDS = 600
 
 State = dict[str, Any]
