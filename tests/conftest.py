@@ -1,6 +1,7 @@
 import json
 import os
 import subprocess
+import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -26,6 +27,12 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("TRACESIFT_HOME", str(tmp_path / "home"))
     yield tmp_path / "home"
     close_all()
+
+
+@pytest.fixture(autouse=True)
+def own_main_module(monkeypatch):
+    """Streamlit's AppTest leaves its script as `__main__`, which a worker process would then run."""
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
 
 
 @pytest.fixture
