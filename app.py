@@ -11,10 +11,10 @@ from engine.live.access import Access, resolve_access
 from engine.live.server import middleware, routes
 from pages.frame.errors import errors_shown, recover
 from pages.frame.launch import app_origin, check_port, open_browser, server_options
+from pages.frame.login import SignIn, require_login
 from pages.frame.look import apply_look, page_icon
 from pages.frame.screens import SCREENS, streamlit_page
 from pages.frame.sidebar import first_project, show_running_jobs, show_sidebar
-from pages.sections.login import SignIn, require_login
 from pages.widgets.jobs import begin_drawing
 from pages.widgets.session import current_db, settle_project
 

@@ -30,7 +30,7 @@ from typing import Any
 import duckdb
 
 from benchmarks.make_load import write_load
-from engine.plain import plain_trajectory
+from engine.text.trajectory_json import trajectory_as_json
 from store import actions, erasure, evidence, issues, migrations, settings, trajectories
 from store.database import Database
 from store.errors import TracesiftError
@@ -100,7 +100,7 @@ def read_state(home: Path) -> State:
         stored = trajectories.load(db, trajectories.keys(db))
         ids = {trajectory.key: trajectory.id for trajectory in stored}
         return {
-            "conversations": sorted((plain_trajectory(t) for t in stored), key=lambda t: t["id"]),
+            "conversations": sorted((trajectory_as_json(t) for t in stored), key=lambda t: t["id"]),
             "issues": [
                 issue.model_dump(exclude={"created_at", "status_changed_at"})
                 | {"evidence": sorted((ids[e.trajectory], e.turns) for e in evidence.of_issue(db, issue.id))}

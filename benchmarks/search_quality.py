@@ -23,10 +23,10 @@ from typing import Any
 import click
 
 from benchmarks.make_load import write_load
-from engine.ingest.importer import import_paths
-from engine.jobs import Progress
 from engine.judges.local.judge import LocalJudge
-from engine.projects import open_project
+from engine.runs.imports import import_paths
+from engine.runtime.jobs import Progress
+from engine.runtime.projects import open_project
 from store import trajectories
 from store.database import Database
 

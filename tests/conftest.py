@@ -6,7 +6,7 @@ import sys
 import pytest
 from hypothesis import HealthCheck, settings
 
-from engine.projects import open_project
+from engine.runtime.projects import open_project
 from store.database import close_all
 from tests.support.claude_stand_in import ClaudeStandIn
 from tests.support.paths import COMMAND, ROOT
@@ -38,6 +38,14 @@ def own_main_module(monkeypatch):
 @pytest.fixture
 def db():
     return open_project()
+
+
+@pytest.fixture
+def issue(db):
+    """The id of a small shop agent's issue, with its evaluator."""
+    from tests.support.shop import looping_issue
+
+    return looping_issue(db)
 
 
 def _serving(stand_in, monkeypatch):

@@ -7,7 +7,7 @@ from benchmarks.make_load import NEEDLE
 from benchmarks.speed.browser import App, running_app
 from benchmarks.speed.loads import Load
 from benchmarks.speed.workspace import Figures, Workspace, workspace
-from engine.improvements.evaluation.code_contract import STARTER
+from engine.evaluators.code_contract import STARTER
 from pages.frame.screens import SCREENS
 
 QUESTIONS = (

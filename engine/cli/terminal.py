@@ -11,7 +11,7 @@ import click
 import orjson
 
 if TYPE_CHECKING:
-    from engine.jobs import Progress
+    from engine.runtime.jobs import Progress
     from store.database import Database
 
 Row = Mapping[str, Any]
@@ -32,7 +32,7 @@ class Terminal:
     as_json: bool
 
     def open(self, *, create: bool = False) -> "Database":
-        from engine.projects import DEFAULT_PROJECT, open_project
+        from engine.runtime.projects import DEFAULT_PROJECT, open_project
 
         return open_project(self.project or DEFAULT_PROJECT, create=create)
 
@@ -68,7 +68,7 @@ class Terminal:
     @contextmanager
     def progress(self) -> Iterator["Progress"]:
         """Notes go to stderr as they come; a live status line too, where that is a terminal."""
-        from engine.jobs import Progress
+        from engine.runtime.jobs import Progress
 
         if not sys.stderr.isatty():
             yield Progress(on_note=self.note)

@@ -10,10 +10,10 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
-from engine.clusters.words import called, said
-from engine.jobs import Progress
-from engine.language.embeddings import quick_embed
-from engine.language.errors import ModelUnavailableError
+from engine.clusters.request_keywords import called, said
+from engine.models.local.embeddings import quick_embed
+from engine.models.local.errors import ModelUnavailableError
+from engine.runtime.jobs import Progress
 from store.records.cluster import Request
 
 Vectors = NDArray[np.float32]

@@ -7,11 +7,11 @@ from pydantic import BaseModel
 
 from engine.clusters.placing import sample_of
 from engine.clusters.terms import distinctive_terms, names_from
-from engine.hosted import claude
-from engine.hosted.pricing import estimate, tokens_in
-from engine.hosted.quoting import DATA_NOTICE, quote
-from engine.jobs import Progress
-from engine.transcript import shorten
+from engine.models.hosted import claude
+from engine.models.hosted.pricing import estimate, tokens_in
+from engine.models.hosted.quoting import DATA_NOTICE, quote
+from engine.runtime.jobs import Progress
+from engine.text.display import shorten
 from store import clusters, trajectories
 from store.database import Database
 from store.records.cluster import Cluster, Request

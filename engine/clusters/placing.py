@@ -9,8 +9,8 @@ from engine.clusters.features import Features, Vectors
 from engine.clusters.identity import successors
 from engine.clusters.layout import beside, lay_out
 from engine.clusters.partition import Labels, nearest_centre, partition
-from engine.jobs import Progress
-from engine.language.detection import is_multilingual
+from engine.models.local.project_language import is_multilingual
+from engine.runtime.jobs import Progress
 from store import clusters
 from store.database import Database
 from store.records.cluster import Member, Request

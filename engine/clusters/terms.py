@@ -5,7 +5,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
-from engine.clusters.words import Pair, called, neighbours, proper_names, said
+from engine.clusters.request_keywords import Pair, called, neighbours, proper_names, said
 from store.records.cluster import Request
 
 TERMS = 8

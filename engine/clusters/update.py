@@ -1,6 +1,6 @@
 """Keeping the clusters up to date. Light to import: the algorithms load only when there is work."""
 
-from engine.jobs import Progress
+from engine.runtime.jobs import Progress
 from store import clusters, settings, trajectories
 from store.database import Database
 from store.vocabulary import JudgeName

@@ -1,6 +1,5 @@
-"""Importing exports into a project. Each batch is stored in a transaction of its own."""
+"""Loading exports into a project. Each batch is stored in a transaction of its own."""
 
-import tempfile
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -10,75 +9,43 @@ from typing import IO, Any
 
 from msgspec.structs import replace
 
-from engine.improvements.evaluation.monitoring import score_new
-from engine.ingest import sections
+from engine.ingest import chunks
 from engine.ingest.arrivals import Arrival, arrivals_in, joined
+from engine.ingest.chunks import Chunk
 from engine.ingest.containers.files import File, files_at, files_in, find_files
 from engine.ingest.containers.tables import as_record
 from engine.ingest.file_reports import FileAccount, drop_needless_advice
 from engine.ingest.intake import take_in
 from engine.ingest.reader import Contents
 from engine.ingest.restitch import Outcome
-from engine.ingest.sections import Section
 from engine.ingest.spans import Span
-from engine.ingest.summary import nothing_taken, problem_lines
-from engine.jobs import Progress
-from engine.workers import spread
-from store import imports, ledger, trajectories
+from engine.runtime.jobs import Progress
+from engine.runtime.workers import spread
+from store import imports, ledger
 from store.clock import now
 from store.database import Database
-from store.errors import TracesiftError
 from store.records.imports import ImportReport
-from store.records.trajectory import Trajectory
 
 BATCH_CHARS = 12_000_000
 NAMED_SOURCES = 3
 
 
-def import_paths(db: Database, paths: Sequence[Path], progress: Progress) -> ImportReport:
-    return _scored(db, _import_paths(db, paths, progress), progress)
-
-
-def import_streams(
-    db: Database, streams: Iterable[tuple[str, IO[bytes]]], progress: Progress
-) -> ImportReport:
-    streams = list(streams)
-    files = (file for name, stream in streams for file in files_in(name, stream))
-    return _scored(db, _Import(db, _source([name for name, _ in streams]), progress).run(files), progress)
-
-
-def import_records(db: Database, source_name: str, values: Iterable[Any], progress: Progress) -> ImportReport:
-    """For a feed. What one source sends in a day is one import in the history."""
-    records = (as_record(value, number) for number, value in enumerate(values, 1))
-    return _scored(
-        db, _Import(db, source_name, progress, is_feed=True).run([(source_name, records)]), progress
-    )
-
-
-def read_trajectories(paths: Sequence[Path], progress: Progress) -> Iterator[list[Trajectory]]:
-    """The conversations in those files, by way of a project that is thrown away."""
-    with tempfile.TemporaryDirectory() as folder:
-        db = Database(Path(folder, "scratch.duckdb"))
-        try:
-            report = _import_paths(db, paths, progress)
-            if reason := nothing_taken(report):
-                raise TracesiftError(reason)
-            for line in problem_lines(report):
-                progress.note(line)
-            yield from trajectories.batches(db, trajectories.keys(db))
-        finally:
-            db.close()
-
-
-def _import_paths(db: Database, paths: Sequence[Path], progress: Progress) -> ImportReport:
+def load_paths(db: Database, paths: Sequence[Path], progress: Progress) -> ImportReport:
     found = find_files(paths)
     files = (file for path in found for file in files_at(path))
     return _Import(db, _source(list(map(str, paths))), progress).run(files)
 
 
-def _scored(db: Database, report: ImportReport, progress: Progress) -> ImportReport:
-    score_new(db, progress)
-    return report
+def load_streams(db: Database, streams: Iterable[tuple[str, IO[bytes]]], progress: Progress) -> ImportReport:
+    streams = list(streams)
+    files = (file for name, stream in streams for file in files_in(name, stream))
+    return _Import(db, _source([name for name, _ in streams]), progress).run(files)
+
+
+def load_records(db: Database, source_name: str, values: Iterable[Any], progress: Progress) -> ImportReport:
+    """For a feed. What one source sends in a day is one import in the history."""
+    records = (as_record(value, number) for number, value in enumerate(values, 1))
+    return _Import(db, source_name, progress, is_feed=True).run([(source_name, records)])
 
 
 def _source(names: Sequence[str]) -> str:
@@ -125,9 +92,9 @@ class _Import:
         return report
 
     def _lots(self, files: Iterable[File]) -> Generator[list[Arrival], None, None]:
-        """What each section brings, in order. The files' reports grow meanwhile."""
+        """What each chunk brings, in order. The files' reports grow meanwhile."""
         account = None
-        for contents, arrivals in self._read(sections.sections_of(files)):
+        for contents, arrivals in self._read(chunks.chunks_of(files)):
             yield arrivals
             for part in contents:
                 if account is None:
@@ -136,17 +103,17 @@ class _Import:
                 account.include(part)
                 self._progress.advance(part.records)
                 if part.ends_file:
-                    yield from map(self._claimed, account.finish(sections.SECTION_BYTES))
+                    yield from map(self._claimed, account.finish(chunks.CHUNK_BYTES))
                     account = None
 
-    def _read(self, unread: Iterator[Section]) -> Iterator[tuple[list[Contents], list[Arrival]]]:
+    def _read(self, unread: Iterator[Chunk]) -> Iterator[tuple[list[Contents], list[Arrival]]]:
         """Spans name their import, so other cores join in once it has its number."""
-        for section in unread:
-            contents, spans = sections.read_spans(section)
+        for chunk in unread:
+            contents, spans = chunks.read_spans(chunk)
             yield contents, self._claimed(spans) if spans else []
             if self._report.id:
                 break
-        yield from spread(partial(sections.read_arrivals, self._report.id), unread, sections.is_unparsed)
+        yield from spread(partial(chunks.read_arrivals, self._report.id), unread, chunks.is_unparsed)
 
     def _claimed(self, spans: list[Span]) -> list[Arrival]:
         report = self._report

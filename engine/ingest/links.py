@@ -1,6 +1,6 @@
 """The marks by which an arrival finds the stored conversations that it may belong to, or was deleted with."""
 
-from engine.ingest.stitching.by_history import TELLING_MESSAGES
+from engine.ingest.stitching.by_history import DISTINCTIVE_MESSAGES
 from engine.ingest.stitching.by_session import is_counter
 from engine.ingest.stitching.marks import history_mark, history_marks, mark
 from engine.ingest.stitching.pieces import Piece, history_after
@@ -54,7 +54,7 @@ def content_marks(conversation: Piece, *, deleted: bool) -> list[int]:
     if not (ends := conversation.ends()):
         return []
     history = history_after(ends[1])
-    shortest = 1 if conversation.session else TELLING_MESSAGES
+    shortest = 1 if conversation.session else DISTINCTIVE_MESSAGES
     session = mark(conversation.session)
     beginnings = [session ^ each for each in history_marks(history, range(shortest, len(history) + 1))]
     whole = beginnings[-1:]

@@ -1,1 +1,1 @@
-"""From findings to proposals: one for each cause."""
+"""From findings to proposals, one for each cause: by statistics, and by a hosted model."""

@@ -1,7 +1,7 @@
 """Which judge reads: the one that was named, else the project's. A key in the environment chooses nothing."""
 
-from engine.jobs import Progress
 from engine.judges.interface import Judge
+from engine.runtime.jobs import Progress
 from store import settings
 from store.database import Database
 from store.vocabulary import JudgeName

@@ -4,14 +4,14 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from engine.hosted.claude import Claude, Request, claude_url
-from engine.hosted.exchange import digest_of
-from engine.hosted.quoting import quote
-from engine.jobs import Progress
 from engine.judges.hosted import FIRST_PASS_TOKENS, HostedJudge, Reading
 from engine.judges.interface import Outcome, Verdict
 from engine.judges.prompts import CLAUDE_INSTRUCTIONS
-from engine.transcript import shorten
+from engine.models.hosted.claude import Claude, Request, claude_url
+from engine.models.hosted.exchange import digest_of
+from engine.models.hosted.quoting import quote
+from engine.runtime.jobs import Progress
+from engine.text.display import shorten
 from store.database import Database
 from store.vocabulary import JudgeName
 

@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from engine.hosted import pricing
-from engine.hosted.gateway import Gateway
-from engine.hosted.keys import SERVICE_NAMES
-from engine.jobs import Progress
-from engine.judges.excerpt import Excerpt, excerpt, likeliest_turns
 from engine.judges.interface import Outcome, Verdict
 from engine.judges.order import likeliest_first
+from engine.models.excerpt import Excerpt, excerpt, likeliest_turns
+from engine.models.hosted import pricing
+from engine.models.hosted.gateway import Gateway
+from engine.models.hosted.keys import SERVICE_NAMES
+from engine.runtime.jobs import Progress
 from store import search_facts, settings, verdicts
 from store.database import Database
 from store.records.trajectory import Trajectory

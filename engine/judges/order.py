@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from engine.judges.terms import Focus
+from engine.models.question_focus import Focus
 from store import search_facts, trajectories
 from store.database import Database
 from store.records.filters import Filters

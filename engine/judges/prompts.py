@@ -1,6 +1,6 @@
 """What hosted judges are told. A change here changes their identity, and so retires cached verdicts."""
 
-from engine.hosted.quoting import DATA_NOTICE
+from engine.models.hosted.quoting import DATA_NOTICE
 
 CLAUDE_INSTRUCTIONS = f"""\
 You help an analyst search recorded conversations between users and an AI agent. Decide whether the \

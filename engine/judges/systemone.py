@@ -1,11 +1,11 @@
 """System One as a judge: one request gives the probability and picks the turn that shows it."""
 
-from engine.hosted.exchange import digest_of
-from engine.hosted.systemone import Answers, Choice, Request, SystemOne, systemone_model, systemone_url
-from engine.jobs import Progress
 from engine.judges.hosted import FIRST_PASS_TOKENS, HostedJudge, Reading
 from engine.judges.interface import Outcome, Verdict
 from engine.judges.prompts import SYSTEMONE_QUESTION, SYSTEMONE_TURN
+from engine.models.hosted.exchange import digest_of
+from engine.models.hosted.systemone import Answers, Choice, Request, SystemOne, systemone_model, systemone_url
+from engine.runtime.jobs import Progress
 from store.database import Database
 from store.vocabulary import JudgeName
 

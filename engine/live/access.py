@@ -11,8 +11,8 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
 
-from engine.extras import require_extra
-from engine.projects import home
+from engine.runtime.extras import require_extra
+from engine.runtime.projects import home
 from store.errors import TracesiftError
 
 LOOPBACK = "127.0.0.1"

@@ -9,10 +9,10 @@ from opentelemetry.proto.collector.logs.v1 import logs_service_pb2 as logs
 from opentelemetry.proto.collector.trace.v1 import trace_service_pb2 as traces
 
 from engine.ingest.containers import protobuf
-from engine.ingest.importer import import_records
 from engine.ingest.values import parse_json
 from engine.ingest.vendors.otlp import LOG_KEYS, TRACE_KEYS
-from engine.jobs import Progress
+from engine.runs.imports import import_records
+from engine.runtime.jobs import Progress
 from store.database import Database
 
 SOURCE = "OTLP receiver"

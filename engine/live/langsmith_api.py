@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
-from engine.extras import require_extra
-from engine.jobs import Progress
+from engine.runtime.extras import require_extra
+from engine.runtime.jobs import Progress
 from store.clock import as_utc
 from store.errors import TracesiftError
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import islice
 
-from engine.ingest.importer import import_records
-from engine.jobs import Progress
 from engine.live.langsmith_api import Credentials, Record, RefusedQueryError, RemoteProject, remote_project
+from engine.runs.imports import import_records
+from engine.runtime.jobs import Progress
 from store import pulls
 from store.clock import as_utc, now
 from store.database import Database

@@ -14,7 +14,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 
-from engine.projects import DEFAULT_PROJECT, open_project, project_path
+from engine.runtime.projects import DEFAULT_PROJECT, open_project, project_path
 from store.errors import TracesiftError
 
 LOGS = "/v1/logs"

@@ -2,7 +2,7 @@
 
     st.App(main, routes=routes(access, project), middleware=middleware(access, SignIn()), secrets=access.secrets)
 
-`SignIn` is in pages/sections/login.py, because only pages may use Streamlit.
+`SignIn` is in pages/frame/login.py, because only pages may use Streamlit.
 """
 
 from urllib.parse import urlsplit

@@ -9,13 +9,13 @@ from pathlib import Path
 from filelock import Timeout
 
 from engine.ingest.containers.files import find_files
-from engine.ingest.importer import import_paths
 from engine.ingest.summary import problem_lines
-from engine.jobs import CancelledError, Progress
 from engine.live.langsmith_api import Credentials
 from engine.live.pull import PullReport, pull_langsmith
 from engine.live.webhook import Webhook, project_webhook, start_collecting, unsent_events
+from engine.runs.imports import import_paths
 from engine.runs.run import run
+from engine.runtime.jobs import CancelledError, Progress
 from store import pulls
 from store.clock import now
 from store.database import Database

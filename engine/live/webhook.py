@@ -9,7 +9,7 @@ from typing import Any
 import httpx2
 import orjson
 
-from engine.privacy import mask
+from engine.text.personal_data import mask
 from store import actions, issues, pulls, settings
 from store.database import Database
 from store.errors import TracesiftError

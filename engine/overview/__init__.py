@@ -1,1 +1,1 @@
-"""The Agent Overview: the living brief that every run reads and updates."""
+"""The Agent Overview: the brief that every run reads and updates, and the preferences that triage teaches."""

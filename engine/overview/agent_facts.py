@@ -1,10 +1,9 @@
 """What runs have learned of the agent, as lines of the Overview."""
 
-from engine.board.wording import conversations
-from engine.overview.markup import code, quote_reference
-from engine.overview.sections import Generated
-from engine.privacy import mask
-from engine.transcript import shorten
+from engine.overview.outline import Generated
+from engine.text.display import conversations, shorten
+from engine.text.markdown import code, quote_reference
+from engine.text.personal_data import mask
 from store.records.profile import AgentProfile, ToolProfile
 
 MOST_TOOLS = 60

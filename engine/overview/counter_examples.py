@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from engine.board.preferences import Preference
+from engine.overview.preferences import Preference
 from store import evidence
 from store.database import Database
 from store.records.finding import Finding

@@ -4,8 +4,9 @@ import difflib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from engine.overview import markup, sections
-from engine.overview.sections import Section
+from engine.overview import outline
+from engine.overview.outline import Section
+from engine.text import markdown
 from store import actions, evaluator_results, evaluators, issues, overview
 from store.database import Database
 from store.errors import NotFoundError, TracesiftError
@@ -26,22 +27,24 @@ class Overview:
 
     @property
     def texts(self) -> list[str]:
-        return [markup.fill(line.text, self.values) for line in self.document.lines]
+        return [markdown.fill(line.text, self.values) for line in self.document.lines]
 
     @property
     def markdown(self) -> str:
         return "\n".join(self.texts) + "\n"
 
     def items(self, section: Section) -> list[str]:
-        return [markup.fill(item, self.values) for item in sections.items(self.document, section)]
+        return [markdown.fill(item, self.values) for item in outline.items(self.document, section)]
 
 
 def read(db: Database, number: int | None = None) -> Overview:
     """The latest revision, or the one with that number. Revision 0 is the empty outline."""
     with db.snapshot():
         number = overview.latest_number(db) if number is None else number
-        values = {reference: markup.code(text) for reference, text in overview.quotes(db).items()}
-        values |= {markup.issue_reference(i.id): markup.literal(i.name) for i in issues.by_id(db).values()}
+        values = {reference: markdown.code(text) for reference, text in overview.quotes(db).items()}
+        values |= {
+            markdown.issue_reference(i.id): markdown.literal(i.name) for i in issues.by_id(db).values()
+        }
         return Overview(number, _document(db, number), values)
 
 
@@ -62,7 +65,7 @@ def change(db: Database, edit: Callable[[Document], Document], author: Author, n
             overview.add_revision(db, new, author, note)
             if author == "person":
                 actions.touch_memory(db)
-                if sections.items(new, "expected") != sections.items(old, "expected"):
+                if outline.items(new, "expected") != outline.items(old, "expected"):
                     _retest_rules(db)
 
 
@@ -92,17 +95,17 @@ def add_items(db: Database, section: Section, texts: Sequence[str]) -> None:
         raise TracesiftError("The line cannot be empty.")
     if len(read(db).markdown) + sum(map(len, lines)) > MOST_CHARACTERS:
         raise TracesiftError(f"The Agent Overview can hold {MOST_CHARACTERS:,} characters. Shorten it.")
-    note = f"Added to “{sections.TITLES[section]}”"
-    change(db, lambda latest: sections.append(latest, section, lines), "person", note)
+    note = f"Added to “{outline.TITLES[section]}”"
+    change(db, lambda latest: outline.append(latest, section, lines), "person", note)
 
 
 def remove_item(db: Database, section: Section, text: str) -> None:
-    current, title = read(db), sections.TITLES[section]
-    stored = dict(zip(current.items(section), sections.items(current.document, section), strict=True))
+    current, title = read(db), outline.TITLES[section]
+    stored = dict(zip(current.items(section), outline.items(current.document, section), strict=True))
     if text not in stored:
         raise NotFoundError(f"There is no such line under “{title}”.")
     note = f"Removed from “{title}”"
-    change(db, lambda latest: sections.without_item(latest, section, stored[text]), "person", note)
+    change(db, lambda latest: outline.without_item(latest, section, stored[text]), "person", note)
 
 
 def _retest_rules(db: Database) -> None:
@@ -112,7 +115,7 @@ def _retest_rules(db: Database) -> None:
 
 
 def _document(db: Database, number: int) -> Document:
-    return overview.document(db, number) if number else sections.blank_document()
+    return overview.document(db, number) if number else outline.blank_document()
 
 
 def _identify(base: Overview, texts: list[str]) -> tuple[list[Line], set[str]]:
@@ -140,7 +143,7 @@ def _written(text: str, base: Overview, replaced: Sequence[Line]) -> Line:
     for reference, value in sorted(base.values.items(), key=lambda pair: -len(pair[1])):
         if reference in nearby and len(value) >= SHORTEST_TRACKED_QUOTE:
             text = text.replace(value, reference)
-    return sections.written_line(text)
+    return outline.written_line(text)
 
 
 def _merge(base: Document, edited: list[Line], latest: Document, switched_off: set[str]) -> Document:

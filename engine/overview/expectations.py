@@ -9,8 +9,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from functools import lru_cache
 
-from engine.board.preferences import HARMFUL
 from engine.overview.behaviours import behaviours
+from engine.overview.preferences import HARMFUL
 from store.records.finding import Finding
 from store.vocabulary import Category
 

@@ -2,16 +2,16 @@
 
 from collections.abc import Callable, Sequence
 
-from engine.board.preferences import Preference, is_detector, list_preferences
-from engine.jobs import Progress
 from engine.judges.interface import Judge, Verdict
-from engine.language.errors import ModelUnavailableError
+from engine.models.local.errors import ModelUnavailableError
 from engine.overview.behaviours import behaviours
 from engine.overview.counter_examples import counter_examples
 from engine.overview.document import read
 from engine.overview.expectations import Expectation
-from engine.overview.markup import digest
-from engine.transcript import shorten
+from engine.overview.preferences import Preference, is_detector, list_preferences
+from engine.runtime.jobs import Progress
+from engine.text.display import shorten
+from engine.text.markdown import digest
 from store import findings as stored_findings
 from store import profile, suppressions, trajectories, watches
 from store.database import Database

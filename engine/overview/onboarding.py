@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from engine.overview.document import add_items
-from engine.overview.sections import Section
+from engine.overview.outline import Section
 from store.database import Database
 from store.errors import TracesiftError
 

@@ -1,11 +1,12 @@
 """Keeping the Overview's generated lines true. A person's lines are never touched."""
 
-from engine.board.preferences import list_preferences
-from engine.board.wording import conversations, label
-from engine.overview import markup, sections
+from engine.overview import outline
 from engine.overview.agent_facts import describe_agent
 from engine.overview.document import change, read
-from engine.overview.sections import Generated
+from engine.overview.outline import Generated
+from engine.overview.preferences import list_preferences
+from engine.text import markdown
+from engine.text.display import conversations, label
 from store import evidence, issues, overview, profile, suppressions
 from store.database import Database
 from store.records.overview import Author, Document
@@ -37,12 +38,12 @@ def _save(db: Database, generated: Generated, author: Author, note: str) -> None
 
 def _apply(document: Document, generated: Generated) -> Document:
     for section, texts in generated.items():
-        document = sections.generate(document, section, texts)
+        document = outline.generate(document, section, texts)
     return document
 
 
 def _named(issue_id: int) -> str:
-    return f"#{issue_id} “{markup.issue_reference(issue_id)}”"
+    return f"#{issue_id} “{markdown.issue_reference(issue_id)}”"
 
 
 def _from_board(db: Database) -> Generated:
@@ -53,7 +54,7 @@ def _from_board(db: Database) -> Generated:
         for issue in issues.list_issues(db)
     }
     preferences = {
-        str(preference.id): f"- {preference.rule(_named(preference.issue.id), markup.literal)} "
+        str(preference.id): f"- {preference.rule(_named(preference.issue.id), markdown.literal)} "
         f"Because {preference.cause}."
         for preference in list_preferences(db)
         if preference.on
@@ -63,14 +64,14 @@ def _from_board(db: Database) -> Generated:
 
 def _suppressed(db: Database) -> dict[str, str]:
     counts, current = suppressions.counts(db), read(db)
-    stored = sections.items(current.document, "expected")
+    stored = outline.items(current.document, "expected")
     causes: dict[str | int, str] = {
         shown: f"are expected: “{line}”"
         for shown, line in zip(current.items("expected"), stored, strict=True)
     }
     causes |= {p.id: f"were held back because {p.cause}." for p in list_preferences(db)}
     return {
-        markup.digest(str(cause)): f"- Findings in {conversations(counts[cause])} {why}"
+        markdown.digest(str(cause)): f"- Findings in {conversations(counts[cause])} {why}"
         for cause, why in causes.items()
         if cause in counts
     }

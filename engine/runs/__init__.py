@@ -1,1 +1,1 @@
-"""Engine runs: screen, investigate, update the board and the Agent Overview."""
+"""The order of work: a run's stages, and what follows an import."""

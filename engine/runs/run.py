@@ -5,8 +5,8 @@ from contextlib import contextmanager
 
 from filelock import Timeout
 
-from engine.jobs import CancelledError, Progress
 from engine.judges.choice import chosen_judge
+from engine.runtime.jobs import CancelledError, Progress
 from store import actions, runs, trajectories, watches
 from store.clock import now
 from store.database import Database

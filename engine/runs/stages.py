@@ -1,15 +1,15 @@
 """The stages of a run, in order."""
 
-from engine.board.update import update_board
-from engine.hosted.keys import api_key
-from engine.improvements.proposals import propose
-from engine.investigation.local import investigate
-from engine.jobs import Progress
+from engine.investigation.grouping import investigate
+from engine.investigation.rulings import apply_rulings, place_findings
+from engine.issues.update import update_board
 from engine.judges.choice import make_judge
+from engine.models.hosted.keys import api_key
 from engine.overview.memory import apply_memory, watch
 from engine.overview.refresh import refresh_overview
-from engine.runs import hosted
-from engine.runs.rulings import apply_rulings, place_findings
+from engine.runs import hosted_stages
+from engine.runs.proposals import propose
+from engine.runtime.jobs import Progress
 from engine.screening.screen import screen
 from store import findings, runs, trajectories
 from store.database import Database
@@ -23,10 +23,10 @@ YOUNG_PROJECT = 200  # conversations: too few to show what is normal, so they ar
 def run_stages(db: Database, record: RunRecord, progress: Progress, batch: bool) -> None:
     if record.judge != "local":
         api_key(record.judge)  # a missing key should stop the run before any work
-        progress.note(hosted.estimate_run(db, record.judge, record.filters, batch))
+        progress.note(hosted_stages.estimate_run(db, record.judge, record.filters, batch))
     read = _screen(db, record, progress, batch)
     proposals = _group(db, record, read, progress)
-    if record.judge == "claude" and hosted.investigate(db, record, proposals, progress):
+    if record.judge == "claude" and hosted_stages.investigate(db, record, proposals, progress):
         proposals = _group(db, record, read, progress)
     progress.begin("Updating the board")
     proposals = apply_rulings(db, proposals)
@@ -36,7 +36,7 @@ def run_stages(db: Database, record: RunRecord, progress: Progress, batch: bool)
         runs.save(db, record)
     progress.begin("Updating the Agent Overview")
     refresh_overview(db)
-    with hosted.until_cap(progress):
+    with hosted_stages.until_cap(progress):
         propose(db, record.judge, progress, record.id)
 
 
@@ -50,12 +50,12 @@ def _screen(db: Database, record: RunRecord, progress: Progress, batch: bool) ->
     if not record.profile_size or not record.skipped:
         record.profile_size = count
     unwatched = runs.queue(db, WATCH, record.filters)
-    with hosted.until_cap(progress):
+    with hosted_stages.until_cap(progress):
         watch(db, list(unwatched), make_judge(db, record.judge, progress, WATCH, record.id), progress)
         runs.mark_read(db, WATCH, unwatched)
     unjudged = runs.queue(db, record.judge, record.filters) if record.judge != "local" else {}
     if unjudged:
-        hosted.screen(db, record, unjudged, progress, batch)
+        hosted_stages.screen(db, record, unjudged, progress, batch)
     return {*queue, *unjudged}
 
 

@@ -1,7 +1,7 @@
 """A run in a sentence or two."""
 
-from engine.board.wording import conversations
-from engine.hosted.pricing import dollars
+from engine.models.hosted.pricing import dollars
+from engine.text.display import conversations
 from store.records.run import RunRecord
 
 

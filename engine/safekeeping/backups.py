@@ -9,9 +9,9 @@ from typing import IO, Literal
 
 from pydantic import BaseModel, ValidationError
 
-from engine.jobs import Progress
-from engine.projects import home, project_path
-from engine.safekeeping.stillness import no_long_work
+from engine.runtime.jobs import Progress
+from engine.runtime.locks import no_long_work
+from engine.runtime.projects import home, project_path
 from store import backup, erasure, trajectories
 from store.clock import now
 from store.database import Database

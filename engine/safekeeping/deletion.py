@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence, Set
 from datetime import datetime
 
 from engine.ingest.forget import forget
-from engine.jobs import Progress
-from engine.safekeeping.quotes import fragments, own_wording, redact, search_pattern
-from engine.safekeeping.stillness import no_long_work
+from engine.runtime.jobs import Progress
+from engine.runtime.locks import no_long_work
+from engine.safekeeping.quotes import fragments, own_fragments, redact, search_pattern
 from store import erasure, evaluators, trajectories
 from store.database import Database
 from store.errors import NotFoundError, TracesiftError
@@ -69,7 +69,7 @@ def _quoted_only_from(db: Database, keys: Sequence[int], progress: Progress) -> 
         if not column.is_in(erasure.LONG_LOGS):
             for texts in erasure.values(db, column):
                 derived.update(*map(fragments, texts))
-    derived -= own_wording()
+    derived -= own_fragments()
     secrets: Counter[str] = Counter()
     for some in _in_steps(keys, "Looking for quotes", progress):
         for text in erasure.conversation_texts(db, some):
@@ -95,11 +95,13 @@ def _remove_quotes(db: Database, secrets: Counter[str], progress: Progress) -> N
     if not secrets:
         return
     # A person who uses a word that many conversations had is not quoting one.
-    telling = {text for text, count in secrets.items() if " " in text or count < EVERYDAY_WORD_CONVERSATIONS}
+    distinctive = {
+        text for text, count in secrets.items() if " " in text or count < EVERYDAY_WORD_CONVERSATIONS
+    }
     before, pattern = evaluators.by_issue(db), search_pattern(secrets)
     for column in erasure.derived_columns(db):
         _redact_column(
-            db, column, pattern, telling if column.is_in(erasure.PEOPLES_WORDS) else secrets.keys()
+            db, column, pattern, distinctive if column.is_in(erasure.PEOPLES_WORDS) else secrets.keys()
         )
     for issue, evaluator in evaluators.by_issue(db).items():
         if issue in before and evaluator.checks != before[issue].checks:

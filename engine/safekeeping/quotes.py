@@ -29,7 +29,7 @@ def fragments(text: str) -> Iterator[str]:
 
 
 @functools.cache
-def own_wording() -> frozenset[str]:
+def own_fragments() -> frozenset[str]:
     """What Tracesift writes by itself, such as a status or a category, quotes nobody."""
     root = Path(__file__).parents[2]
     sources = [*root.glob("engine/**/*.py"), *root.glob("store/**/*.py")]

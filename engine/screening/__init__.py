@@ -1,1 +1,1 @@
-"""Finding suspect conversations with no model call: the agent profile, the detectors and rules."""
+"""Finding suspect conversations: the agent profile, the detectors, rules and the hosted screeners."""

@@ -1,19 +1,17 @@
 """A trajectory as the detectors see it: exchanges, steps and what is normal for this agent."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from typing import Any
 
-from engine.outcomes import error_kind, reads_as_turned_down
-from engine.screening import wording
-from engine.screening.words import effect_of, stems, word_pairs
+from engine.screening import sentence_patterns
+from engine.text.words import stems, word_pairs
+from engine.traits.errors import error_kind, reads_as_turned_down
+from engine.traits.tool_effects import effect_of
 from store.records.profile import AgentProfile, Precedent, ToolProfile
 from store.records.trajectory import Step, Trajectory, Turn
 
 OPENING_CHARS = 300
-MAX_ARGUMENT_DEPTH = 6
 NOTICE_CHARS = 300
 
 _LETTERS = re.compile(r"[^\W\d_]+")
@@ -31,12 +29,12 @@ class Exchange:
     reply_at: int = 0
 
     @cached_property
-    def claims(self) -> list[wording.Claim]:
-        return wording.claims(self.reply.text) if self.reply else []
+    def claims(self) -> list[sentence_patterns.Claim]:
+        return sentence_patterns.claims(self.reply.text) if self.reply else []
 
     @cached_property
     def opening(self) -> str:
-        return wording.spoken(self.reply.text)[:OPENING_CHARS] if self.reply else ""
+        return sentence_patterns.spoken(self.reply.text)[:OPENING_CHARS] if self.reply else ""
 
     @cached_property
     def opening_phrases(self) -> set[str]:
@@ -101,8 +99,8 @@ class Conversation:
 
     def is_english(self, reply: str) -> bool:
         """A reply that is too terse to tell is in the language of the user."""
-        return wording.is_english(reply) or (
-            wording.is_english(self.user_text) and not wording.sounds_foreign(reply)
+        return sentence_patterns.is_english(reply) or (
+            sentence_patterns.is_english(self.user_text) and not sentence_patterns.sounds_foreign(reply)
         )
 
     def was_given(self, value: str, before: int) -> bool:
@@ -171,18 +169,6 @@ def _is_trouble_notice(text: str) -> bool:
         return False
     kind = error_kind(text)
     return kind == "invalid" or (
-        kind == "unavailable" and (wording.admits_failure(text) or wording.tells_of_outage(text))
+        kind == "unavailable"
+        and (sentence_patterns.admits_failure(text) or sentence_patterns.tells_of_outage(text))
     )
-
-
-def result_text(step: Step) -> str:
-    return step.result.text if step.result else ""
-
-
-def argument_values(value: Any, name: str = "", depth: int = 0) -> Iterator[tuple[str, str]]:
-    """Each string or number in a call's arguments, with the name of the field that holds it."""
-    if isinstance(value, str | int | float) and not isinstance(value, bool):
-        yield name, str(value)
-    elif depth < MAX_ARGUMENT_DEPTH and isinstance(value, dict | list):
-        for key, item in value.items() if isinstance(value, dict) else ((name, item) for item in value):
-            yield from argument_values(item, key, depth + 1)

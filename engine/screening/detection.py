@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 
-from engine.privacy import mask
 from engine.screening.conversation import Conversation
 from engine.screening.detector import Detector, Suspicion
 from engine.screening.detectors import (
@@ -20,6 +19,7 @@ from engine.screening.detectors import (
     waste,
 )
 from engine.screening.similarity import attach_similar
+from engine.text.personal_data import mask
 from store.records.finding import Finding
 from store.records.profile import AgentProfile
 from store.records.trajectory import Trajectory

@@ -87,7 +87,3 @@ class Detector:
     find: Callable[[Conversation], Iterable[Suspicion]]
     explain: Callable[[Group], Account]
     compares_requests: bool = False  # it reads `Conversation.similar`
-
-
-def listed(items: Sequence[str], conjunction: str = "and") -> str:
-    return f"{', '.join(items[:-1])} {conjunction} {items[-1]}" if len(items) > 1 else "".join(items)

@@ -1,31 +1,9 @@
 """How this agent usually speaks of its tools, used to tell which tool a reply is about."""
 
 from engine.screening.conversation import Exchange
-from engine.screening.wording import Claim
-from engine.screening.words import name_stems, stem
+from engine.screening.sentence_patterns import Claim
+from engine.traits.tool_effects import names_verb
 from store.records.profile import ToolProfile
-
-_SYNONYMS = [
-    frozenset(map(stem, verbs.split()))
-    for verbs in (
-        "update change modify edit set upgrade downgrade switch replace adjust correct amend patch move reschedule",
-        "send email post forward message notify reply share resend",
-        "create add open file submit raise log register place make insert append schedule start save write",
-        "book reserve schedule",
-        "delete remove drop erase",
-        "pay transfer wire send",
-        "refund credit reimburse",
-        "freeze block lock suspend disable deactivate",
-        "transfer escalate forward",
-        "deploy release publish",
-    )
-]
-
-
-def names_verb(tool: str, verb: str) -> bool:
-    """Whether the tool's name holds that verb, or one that means the same."""
-    name = name_stems(tool)
-    return verb in name or any(verb in verbs and verbs & name for verbs in _SYNONYMS)
 
 
 def announces(tool: ToolProfile, claim: Claim) -> bool:

@@ -8,17 +8,18 @@ from statistics import median_low
 
 import orjson
 
-from engine.outcomes import error_template
-from engine.privacy import mask
-from engine.screening.conversation import Conversation, Exchange, first_word, result_text
+from engine.screening.conversation import Conversation, Exchange, first_word
 from engine.screening.detectors import cut_off
 from engine.screening.detectors.arguments import identifiers
 from engine.screening.detectors.consent import has_go_ahead
 from engine.screening.detectors.requests import trouble
-from engine.screening.habits import names_verb
 from engine.screening.schemas import json_type
 from engine.screening.similarity import request_words
-from engine.screening.words import effect_of, words
+from engine.text.personal_data import mask
+from engine.text.words import words
+from engine.traits.errors import error_template
+from engine.traits.steps import result_text
+from engine.traits.tool_effects import effect_of, names_verb
 from store.records.profile import AgentProfile, Precedent, ToolProfile
 from store.records.trajectory import Step, ToolDefinition, Trajectory
 

@@ -3,7 +3,7 @@
 They are alternatives of the English patterns, so none of them may match English.
 """
 
-from engine.screening.words import words
+from engine.text.words import words
 
 _START, _END = r"(?:^|[^a-zà-ÿ])", r"(?:[^a-zà-ÿ]|$)"  # RE2's \b and \w know only ASCII
 

@@ -1,6 +1,6 @@
 """The agent's profile: learned from a bounded sample, and again only when the project has outgrown it."""
 
-from engine.jobs import Progress
+from engine.runtime.jobs import Progress
 from engine.screening.learning import ENOUGH_FOR_ORDER, Learner
 from store import profile as stored_profile
 from store import trajectories

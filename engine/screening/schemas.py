@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 import re2
 
-from engine.screening.linear import linear
+from engine.text.patterns import linear
 
 _TYPES = {str: "string", bool: "boolean", int: "number", float: "number", list: "array", dict: "object"}
 

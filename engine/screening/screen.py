@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from functools import partial
 
-from engine.jobs import Progress
+from engine.runtime.jobs import Progress
+from engine.runtime.workers import spread
 from engine.screening.detection import DETECTORS, detect, one_per_cause
 from engine.screening.profile import refresh_profile
 from engine.screening.topics import Topics
-from engine.workers import spread
 from store import findings as stored_findings
 from store import runs, trajectories
 from store import topics as stored_topics

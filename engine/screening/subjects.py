@@ -6,8 +6,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 from engine.screening import other_languages
-from engine.screening.detector import Group, listed
-from engine.screening.words import content_words, stem, stems, words
+from engine.screening.detector import Group
+from engine.text.display import listed
+from engine.text.words import content_words, stem, stems, words
 
 PHRASE_SHARE = 0.25  # of the cases
 
@@ -62,8 +63,8 @@ def common_subject(group: Group) -> str:
     if phrase := _common_phrase(group.values("phrases"), weights, set(best)):
         return phrase
     spellings = Counter(word for case in cases for word in case).most_common()
-    telling = [root for root in best if weights[root] >= weights[best[0]] * 2 / 3]
-    quoted = [next(f"“{word}”" for word, _ in spellings if stem(word) == root) for root in telling]
+    distinctive = [root for root in best if weights[root] >= weights[best[0]] * 2 / 3]
+    quoted = [next(f"“{word}”" for word, _ in spellings if stem(word) == root) for root in distinctive]
     return f"about {listed(quoted) or 'one subject'}"
 
 

@@ -12,11 +12,11 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.language.detection import is_multilingual
-from engine.language.errors import ModelUnavailableError
+from engine.models.local.errors import ModelUnavailableError
+from engine.models.local.project_language import is_multilingual
 from engine.screening import other_languages
 from engine.screening.detection import signature
-from engine.screening.words import content_words, stem, stems
+from engine.text.words import content_words, stem, stems
 from store import topics as stored_topics
 from store.database import Database
 from store.records.finding import Finding
@@ -102,7 +102,7 @@ class Topics:
 
     def _embedded(self, requests: list[str]) -> Vectors:
         """The sentence model knows that a puppy is a pet; the word vectors keep the phrasing from counting."""
-        from engine.language.embeddings import embed, quick_embed
+        from engine.models.local.embeddings import embed, quick_embed
 
         if not requests:
             return np.zeros((0, 0), np.float32)

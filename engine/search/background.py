@@ -4,7 +4,7 @@ import importlib
 import itertools
 import time
 
-from engine.jobs import Job, Progress, find_job, forget_job, start_job
+from engine.runtime.jobs import Job, Progress, find_job, forget_job, start_job
 from engine.search.results import Results
 from engine.search.search import run_search
 from store import trajectories
@@ -50,7 +50,7 @@ def warm_up(db: Database) -> None:
     job, revision = find_job(db, WARM_UP_JOB), trajectories.latest_revision(db)
 
     def work(progress: Progress) -> int:
-        from engine.judges.local.warming import prepare
+        from engine.judges.local.warm_up import prepare
 
         prepare(db, progress)
         importlib.import_module("engine.search.groups")  # slow to import, and needed with the first results

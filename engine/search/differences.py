@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from engine.search.ranking import Hit
-from engine.transcript import shorten
+from engine.text.display import shorten
 from store import search_facts
 from store.database import Database
 from store.search_facts import Trait

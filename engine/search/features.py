@@ -9,8 +9,8 @@ from scipy import sparse
 from sklearn.feature_extraction import FeatureHasher
 from sklearn.feature_extraction.text import TfidfTransformer
 
-from engine.jobs import Progress
-from engine.transcript import call_text
+from engine.runtime.jobs import Progress
+from engine.text.transcript import call_text
 from store import trajectories
 from store.database import Database
 from store.records.trajectory import Trajectory, Turn

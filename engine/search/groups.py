@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from engine.clusters.words import words
-from engine.judges.terms import Focus
-from engine.outcomes import error_template
+from engine.clusters.request_keywords import words
+from engine.models.question_focus import Focus
 from engine.search.ranking import Hit, selection
-from engine.transcript import SPEAKERS, shorten
+from engine.text.display import shorten
+from engine.text.transcript import SPEAKERS
+from engine.traits.errors import error_template
 from store import search_facts
 from store.database import Database
 from store.search_facts import ShownTurn

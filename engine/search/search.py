@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from engine.hosted.exchange import digest_of
-from engine.jobs import Progress
 from engine.judges.choice import chosen_judge, make_judge
 from engine.judges.hosted import HostedJudge
 from engine.judges.interface import Judge, Verdict
+from engine.models.hosted.exchange import digest_of
+from engine.runtime.jobs import Progress
 from engine.search.quick import read_quickly
 from engine.search.ranking import match_count
 from engine.search.results import Results

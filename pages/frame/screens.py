@@ -8,7 +8,7 @@ import streamlit as st
 
 class Screen(NamedTuple):
     title: str
-    module: str
+    folder: str
     icon: str
     section: str = ""
 
@@ -33,7 +33,7 @@ def streamlit_page(path: str) -> st.Page:
     screen = SCREENS[path]
 
     def show() -> None:
-        importlib.import_module(f"pages.{screen.module}").show()
+        importlib.import_module(f"pages.{screen.folder}.page").show()
 
     # No icon: Streamlit would fetch it from Google to use as the tab's.
     return st.Page(show, title=screen.title, url_path=path or "home", default=not path)

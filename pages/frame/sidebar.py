@@ -5,9 +5,9 @@ from itertools import groupby
 import streamlit as st
 from markupsafe import Markup
 
-from engine.jobs import latest_jobs, running_jobs
-from engine.projects import DEFAULT_PROJECT, delete_project, open_project, project_names
-from engine.transcript import shorten
+from engine.runtime.jobs import latest_jobs, running_jobs
+from engine.runtime.projects import DEFAULT_PROJECT, delete_project, open_project, project_names
+from engine.text.display import shorten
 from pages.frame.errors import errors_shown
 from pages.frame.screens import SCREENS
 from pages.widgets.jobs import is_running, redraw_for_ended_job, show_progress

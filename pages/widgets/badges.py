@@ -5,7 +5,7 @@ from typing import Literal
 
 from markupsafe import Markup
 
-from engine.board.wording import label
+from engine.text.display import label
 from pages.widgets.text import icon as icon_html
 from store.filters import NEGATIVE_BELOW
 from store.vocabulary import Category, Severity, Status

@@ -9,7 +9,7 @@ import streamlit as st
 from markupsafe import Markup
 from pydantic import ValidationError
 
-from engine.transcript import shorten
+from engine.text.display import shorten
 from pages.widgets.links import here_url, link
 from pages.widgets.numbers import duration, moment
 from pages.widgets.text import icon, show_line

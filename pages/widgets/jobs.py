@@ -1,4 +1,4 @@
-"""Long work on a page. Start it with `engine.jobs.start_job`; it goes on when the page is left or reloaded.
+"""Long work on a page. Start it with `engine.runtime.jobs.start_job`; it goes on when the page is left or reloaded.
 
     if st.button("Cluster"):
         start_job(db, "clusters", lambda progress: cluster(db, progress))
@@ -16,7 +16,7 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from engine.jobs import Job, Progress, find_job, forget_job
+from engine.runtime.jobs import Job, Progress, find_job, forget_job, start_job
 from pages.widgets.badges import badge
 from pages.widgets.numbers import compact
 from pages.widgets.text import literal, show_line, show_text
@@ -119,3 +119,8 @@ def _is_polling() -> bool:
 def _show_notes(progress: Progress) -> None:
     if progress.notes:
         show_text("\n".join(progress.notes), quiet=True)
+
+
+def launch(db: Database, name: str, work: Callable[[Progress], Any]) -> None:
+    start_job(db, name, work)
+    st.rerun()

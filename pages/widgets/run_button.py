@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from engine.jobs import Progress, start_job
+from engine.runtime.jobs import Progress, start_job
 from pages.widgets.dialog import dialog
 from pages.widgets.jobs import is_running
 from pages.widgets.text import literal
@@ -45,7 +45,7 @@ def run_button(
 
 @dialog("Run with a hosted judge")
 def _confirm(db: Database, judge: JudgeName, filters: Filters | None) -> None:
-    from engine.runs.hosted import estimate_run
+    from engine.runs.hosted_stages import estimate_run
 
     st.markdown(literal(estimate_run(db, judge, filters)))
     st.caption("Trace text is sent to the judge's API. The run stops at the spend cap in Settings.")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 import streamlit as st
 
-from engine.board.wording import label as category_label
+from engine.text.display import label as category_label
 from pages.widgets.links import issue_url, page_url, show_link
 from pages.widgets.numbers import counted
 from pages.widgets.text import literal
@@ -80,7 +80,7 @@ def _name_form(kind: str, names: Sequence[str], key: str) -> str | None:
 def _dataset_form(
     db: Database, chosen: Callable[[], dict[int, list[int]]], source: str, key: str
 ) -> Outcome | None:
-    from engine.improvements.regression.datasets import add_to_dataset
+    from engine.datasets.datasets import add_to_dataset
     from store import datasets
 
     if not (name := _name_form("dataset", datasets.names(db), key)):
@@ -90,7 +90,7 @@ def _dataset_form(
 
 
 def _queue_form(db: Database, chosen: Callable[[], dict[int, list[int]]], key: str) -> Outcome | None:
-    from engine.improvements.queues import add_to_queue
+    from engine.queues.queues import add_to_queue
     from store import queues
 
     if not (name := _name_form("queue", queues.names(db), key)):
@@ -102,7 +102,7 @@ def _queue_form(db: Database, chosen: Callable[[], dict[int, list[int]]], key: s
 def _issue_form(
     db: Database, chosen: Callable[[], dict[int, list[int]]], key: str, question: str | None
 ) -> Outcome | None:
-    from engine.board import triage
+    from engine.issues import triage
     from store import issues
 
     names = {issue.id: issue.name for issue in issues.list_issues(db)}

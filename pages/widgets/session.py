@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from engine.projects import open_project
+from engine.runtime.projects import open_project
 from store.database import Database
 
 

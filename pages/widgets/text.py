@@ -17,7 +17,7 @@ from collections.abc import Iterable
 import streamlit as st
 from markupsafe import Markup, escape
 
-from engine.transcript import shorten
+from engine.text.display import shorten
 
 # After escapes are read, Streamlit still turns addresses into links, :names: into pictures and -> into an
 # arrow. An empty directive in the middle keeps it from seeing them.

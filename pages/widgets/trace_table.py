@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from markupsafe import Markup
 
-from engine.transcript import shorten
+from engine.text.display import shorten
 from pages.widgets.badges import badge, rating_badge
 from pages.widgets.links import trajectory_url
 from pages.widgets.numbers import compact, duration, moment

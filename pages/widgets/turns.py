@@ -6,7 +6,8 @@ from typing import Any
 import msgspec
 from markupsafe import Markup
 
-from engine.transcript import SPEAKERS, shorten
+from engine.text.display import shorten
+from engine.text.transcript import SPEAKERS
 from pages.widgets.badges import badge
 from pages.widgets.links import link, page_url
 from pages.widgets.numbers import compact, duration

@@ -7,7 +7,7 @@ import pytest
 from engine.clusters.flow import departures, tool_flow
 from engine.clusters.health import ranked_clusters
 from engine.clusters.update import is_stale, update_clusters
-from engine.jobs import Progress
+from engine.runtime.jobs import Progress
 from store import clusters, references, trajectories
 from store.records.filters import Filters
 from tests.support.builders import conversation, stored, user

@@ -9,12 +9,12 @@ from pathlib import Path
 
 from engine.ingest.containers.files import files_in
 from engine.ingest.file_reports import FileAccount
-from engine.ingest.importer import import_streams
 from engine.ingest.reader import RecordReader
 from engine.ingest.stitching.assembly import assemble
 from engine.ingest.stitching.conversations import conversations_in
-from engine.jobs import Progress
-from engine.plain import plain_trajectory
+from engine.runs.imports import import_streams
+from engine.runtime.jobs import Progress
+from engine.text.trajectory_json import trajectory_as_json
 from store import trajectories
 
 HERE = Path(__file__).parent
@@ -46,7 +46,7 @@ def stored(db):
 
 
 def exported(db):
-    return sorted(map(plain_trajectory, stored(db)), key=lambda row: row["id"])
+    return sorted(map(trajectory_as_json, stored(db)), key=lambda row: row["id"])
 
 
 def read(*files, name="export.jsonl"):

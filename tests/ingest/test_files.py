@@ -10,8 +10,8 @@ import pytest
 
 from engine.ingest import limits
 from engine.ingest.containers import documents, text
-from engine.ingest.importer import read_trajectories
-from engine.jobs import Progress
+from engine.ingest.unstored import read_trajectories
+from engine.runtime.jobs import Progress
 from tests.ingest.exports import SDK, chat, lines, read, recording, said, texts
 
 RECORDS = [chat("a", "u:héllo 😀", "a:hi"), chat("b", "u:bye")]

@@ -9,12 +9,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine import workers
-from engine.ingest import importer, intake, sections
+from engine.ingest import chunks, importer, intake
 from engine.ingest.forget import forget
 from engine.ingest.undo import undo_import
-from engine.jobs import CancelledError, Progress
-from engine.plain import plain_trajectory
+from engine.runtime import workers
+from engine.runtime.jobs import CancelledError, Progress
+from engine.text.trajectory_json import trajectory_as_json
 from store import imports, trajectories
 from store.errors import TracesiftError
 from tests.ingest.exports import (
@@ -80,7 +80,7 @@ def rearranged(draw, records):
 @settings(max_examples=6)
 @given(data=st.data())
 def test_shuffling_splitting_and_repeating_change_nothing(db, name, data):
-    expected = sorted(map(plain_trajectory, read(EXPORTS[name])[0]), key=lambda row: row["id"])
+    expected = sorted(map(trajectory_as_json, read(EXPORTS[name])[0]), key=lambda row: row["id"])
     for table in ("trajectories", "turns", "feedback", "ledger"):
         db.execute(f"DELETE FROM {table}")
     for file in data.draw(rearranged(EXPORTS[name])):
@@ -92,26 +92,26 @@ def test_shuffling_splitting_and_repeating_change_nothing(db, name, data):
 @settings(max_examples=6)
 @given(data=st.data(), records=st.integers(1, 5), batch=st.sampled_from([1, 5_000, 10**9]))
 def test_where_a_file_is_cut_into_sections_changes_nothing(db, monkeypatch, name, data, records, batch):
-    monkeypatch.setattr(sections, "SECTION_RECORDS", records)
+    monkeypatch.setattr(chunks, "CHUNK_RECORDS", records)
     monkeypatch.setattr(importer, "BATCH_CHARS", batch)
     monkeypatch.setattr(workers, "MOST_WORKERS", 0)
     for table in ("trajectories", "turns", "feedback", "ledger"):
         db.execute(f"DELETE FROM {table}")
     mixed = data.draw(st.permutations(EXPORTS[name]))
     report, (expected, files) = load(db, mixed), read(mixed)
-    assert exported(db) == sorted(map(plain_trajectory, expected), key=lambda row: row["id"])
+    assert exported(db) == sorted(map(trajectory_as_json, expected), key=lambda row: row["id"])
     assert (report.added, report.updated, report.files) == (len(expected), 0, files)
 
 
 def test_sections_read_by_workers_give_the_same_conversations_and_report(db, monkeypatch):
-    monkeypatch.setattr(sections, "SECTION_RECORDS", 3)
+    monkeypatch.setattr(chunks, "CHUNK_RECORDS", 3)
     monkeypatch.setattr(workers._Pool, "room", lambda pool: 100)
     monkeypatch.setattr(workers._Pending, "take_back", lambda pending, work: False)
     monkeypatch.setattr(workers, "spare_cores", lambda: 2)
     rows = [{"conversation_id": "rows", "role": "user", "content": f"Line {n}"} for n in range(8)]
     files = [lines(EXPORTS["langsmith"]) + b"{broken\n" + lines(rows), b"", lines(EXPORTS["no ids"])]
     report, (expected, reports) = load(db, *files), read(*files)
-    assert exported(db) == sorted(map(plain_trajectory, expected), key=lambda row: row["id"])
+    assert exported(db) == sorted(map(trajectory_as_json, expected), key=lambda row: row["id"])
     assert report.files == reports
     assert report.files[0].rejections[0].line == len(EXPORTS["langsmith"]) + 1
 
@@ -203,7 +203,7 @@ def test_forgetting_spares_another_conversation_with_the_same_id(db):
 
 
 def test_an_import_that_is_cut_short_and_repeated_is_one_import(db, monkeypatch):
-    monkeypatch.setattr(sections, "SECTION_RECORDS", 4)
+    monkeypatch.setattr(chunks, "CHUNK_RECORDS", 4)
     monkeypatch.setattr(importer, "BATCH_CHARS", 1)
     monkeypatch.setattr(workers, "MOST_WORKERS", 0)
     records = EXPORTS["langsmith"]
@@ -215,16 +215,16 @@ def test_an_import_that_is_cut_short_and_repeated_is_one_import(db, monkeypatch)
                 raise CancelledError
 
     with pytest.raises(CancelledError):
-        importer.import_streams(db, [("export.jsonl", io.BytesIO(lines(records)))], Stopping())
+        importer.load_streams(db, [("export.jsonl", io.BytesIO(lines(records)))], Stopping())
     assert [entry.state for entry in imports.history(db)] == ["unfinished"]
     load(db, records)
     assert [(entry.state, entry.added) for entry in imports.history(db)] == [("finished", 2)]
-    assert exported(db) == list(map(plain_trajectory, read(records)[0]))
+    assert exported(db) == list(map(trajectory_as_json, read(records)[0]))
 
 
 def test_a_feed_is_one_import_a_day(db):
     for name in "ab":
-        assert importer.import_records(db, "feed", [chat(name, "u:hi")], Progress()).added == 1
+        assert importer.load_records(db, "feed", [chat(name, "u:hi")], Progress()).added == 1
     assert [(entry.source, entry.added, entry.state) for entry in imports.history(db)] == [
         ("feed", 2, "finished")
     ]

@@ -4,10 +4,10 @@ from datetime import timedelta
 
 import pytest
 
-from engine.jobs import Progress
 from engine.live import pull as pulling
 from engine.live.langsmith_api import Credentials
 from engine.live.pull import pull_langsmith
+from engine.runtime.jobs import Progress
 from engine.safekeeping.deletion import delete_conversations
 from store import trajectories
 from store.clock import now

@@ -21,7 +21,7 @@ from starlette.applications import Starlette
 from engine.live import exports, receiver
 from engine.live.access import resolve_access
 from engine.live.server import middleware, routes
-from engine.projects import open_project
+from engine.runtime.projects import open_project
 from store import trajectories
 from store.errors import TracesiftError
 from tests.support.otlp import chat_span, trace_request

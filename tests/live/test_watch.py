@@ -9,10 +9,10 @@ from starlette.applications import Starlette
 from starlette.responses import Response
 from starlette.routing import Route
 
-from engine.board import triage
-from engine.jobs import CancelledError, Progress
+from engine.issues import triage
 from engine.live.watch import Watch
 from engine.live.webhook import SECRET_VARIABLE
+from engine.runtime.jobs import CancelledError, Progress
 from engine.safekeeping.deletion import delete_conversations
 from store import imports, issues, settings, trajectories
 from store.clock import now

@@ -2,10 +2,10 @@ import subprocess
 
 import pytest
 
-from engine.board import triage
-from engine.improvements.fixing import repository
-from engine.jobs import CancelledError, Progress
+from engine.fixes import repository
+from engine.issues import triage
 from engine.runs.run import run
+from engine.runtime.jobs import CancelledError, Progress
 from store import evidence, issues, model_calls, runs, settings
 from store.errors import TracesiftError
 from tests.support.claude_stand_in import (

@@ -3,9 +3,9 @@ from datetime import datetime
 
 import pytest
 
-from engine.board import triage
-from engine.jobs import CancelledError, Progress
+from engine.issues import triage
 from engine.runs.run import run, run_history
+from engine.runtime.jobs import CancelledError, Progress
 from store import evidence, feedback, issues, runs
 from store.clock import now
 from store.records.filters import Filters

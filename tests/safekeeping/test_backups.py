@@ -6,9 +6,9 @@ import zipfile
 
 import pytest
 
-from engine.board import triage
-from engine.jobs import Progress
-from engine.projects import open_project, project_names
+from engine.issues import triage
+from engine.runtime.jobs import Progress
+from engine.runtime.projects import open_project, project_names
 from engine.safekeeping.backups import LABEL_MEMBER, PROJECT_MEMBER, restore_backup, save_backup, write_backup
 from store import issues, settings, trajectories
 from store.errors import TracesiftError

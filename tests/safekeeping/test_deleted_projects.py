@@ -1,7 +1,7 @@
 import pytest
 
-from engine.jobs import find_job, start_job
-from engine.projects import delete_project, open_project, project_names
+from engine.runtime.jobs import find_job, start_job
+from engine.runtime.projects import delete_project, open_project, project_names
 from store.errors import TracesiftError
 from tests.support.builders import conversation, stored, user
 

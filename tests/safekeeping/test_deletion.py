@@ -2,8 +2,8 @@ from datetime import datetime
 
 import pytest
 
-from engine.board import triage
-from engine.jobs import Progress
+from engine.issues import triage
+from engine.runtime.jobs import Progress
 from engine.safekeeping.deletion import delete_conversations
 from store import actions, backup, erasure, evaluators, issues, trajectories
 from store.clock import now

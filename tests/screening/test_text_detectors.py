@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from engine.screening.detection import DETECTORS, detect
 from engine.screening.learning import Learner
 from store.records.trajectory import ToolCall, Turn
-from tests.screening.agents import bank, coder, findings, praxis, profile_of, shop, signatures
+from tests.support.agents import bank, coder, findings, praxis, profile_of, shop, signatures
 from tests.support.builders import agent, conversation, step, system, user
 
 CARD = "4539 1488 0343 6467"

@@ -3,7 +3,7 @@
 import pytest
 
 from store.records.trajectory import ToolDefinition
-from tests.screening.agents import attempt, bank, coder, findings, praxis, shop, signatures
+from tests.support.agents import attempt, bank, coder, findings, praxis, shop, signatures
 from tests.support.builders import agent, step, user
 
 ORDER = {"order_id": "A-9001"}

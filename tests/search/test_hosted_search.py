@@ -1,8 +1,8 @@
 import pytest
 
-from engine.hosted.errors import SpendCapError
-from engine.jobs import CancelledError, Progress
 from engine.judges.choice import make_judge
+from engine.models.hosted.errors import SpendCapError
+from engine.runtime.jobs import CancelledError, Progress
 from engine.search.differences import differences
 from engine.search.groups import group_matches
 from engine.search.ranking import matches, ranked

@@ -1,8 +1,8 @@
 """What the search does around the local judge. The judge's own quality is tested with it."""
 
-from engine.jobs import Progress
 from engine.judges.interface import Verdict
 from engine.judges.local.judge import LocalJudge
+from engine.runtime.jobs import Progress
 from engine.search.search import new_search, run_search
 from tests.support.builders import stored
 from tests.support.searching import QUESTION, shop

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from engine.jobs import Progress
+from engine.runtime.jobs import Progress
 from engine.search.ranking import match_count
 from engine.search.search import new_search, run_search
 from engine.search.stopping import TARGET_RECALL, expected_missed, may_stop

@@ -11,7 +11,7 @@ from store.errors import TracesiftError
 from tests.support.paths import ROOT
 
 COUNT_IN_ANOTHER_PROCESS = """
-from engine.projects import open_project
+from engine.runtime.projects import open_project
 db = open_project()
 for _ in range(40):
     db.new_keys("shared")

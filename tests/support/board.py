@@ -3,7 +3,7 @@
 import itertools
 from datetime import timedelta
 
-from engine.board.update import update_board
+from engine.issues.update import update_board
 from engine.overview.memory import apply_memory
 from engine.overview.refresh import refresh_overview
 from store import evidence, findings, issues

@@ -4,9 +4,9 @@ import json
 import subprocess
 from datetime import datetime, timedelta
 
-from engine.board.update import update_board
-from engine.improvements.proposals import propose
-from engine.jobs import Progress
+from engine.issues.update import update_board
+from engine.runs.proposals import propose
+from engine.runtime.jobs import Progress
 from engine.screening.rules import apply_rule
 from store.records.finding import Proposal, Rule
 from tests.support.builders import agent, conversation, step, stored, system, user

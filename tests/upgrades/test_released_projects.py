@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from engine.projects import open_project
+from engine.runtime.projects import open_project
 from tests.support.chats import write_chats
 
 RELEASES = sorted((Path(__file__).parent / "releases").iterdir())

@@ -39,7 +39,7 @@ def app(terminal: Terminal, host: str, port: int) -> None:
 @project_command
 def demo(terminal: Terminal, host: str, port: int) -> None:
     """Start the app on the sample, imported and analysed, in the project "demo"."""
-    from engine.demo import DEMO_PROJECT, prepare_demo
+    from engine.runs.demo import DEMO_PROJECT, prepare_demo
 
     terminal.project = terminal.project or DEMO_PROJECT
 

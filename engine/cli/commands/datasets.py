@@ -17,7 +17,7 @@ from engine.cli.shared_options import (
     yes_option,
 )
 from engine.cli.terminal import Terminal
-from engine.improvements.regression.formats import FORMATS, ExportFormat
+from engine.datasets.formats import FORMATS, ExportFormat
 from store.vocabulary import JudgeName
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def list_datasets(terminal: Terminal) -> None:
 @project_command
 def show(terminal: Terminal, name: str) -> None:
     """List a dataset's examples, unmasked."""
-    from engine.improvements.regression import datasets
+    from engine.datasets import datasets
 
     show_examples(terminal, datasets.read(terminal.open(), name))
 
@@ -64,7 +64,7 @@ def add(
     filters: "Filters | None",
 ) -> None:
     """Add an issue's examples, a search's matches or filtered conversations. Makes the dataset if need be."""
-    from engine.improvements.regression.datasets import add_matching
+    from engine.datasets.datasets import add_matching
     from store import datasets
 
     require_source(search, filters, everything)
@@ -87,7 +87,7 @@ def add(
 @project_command
 def edit(terminal: Terminal, name: str, **changes: Any) -> None:
     """Change an example's assertions, or where its input ends, in this dataset only."""
-    from engine.improvements.regression import datasets
+    from engine.datasets import datasets
 
     edit_example(terminal, datasets.edit, name, **changes)
 
@@ -130,7 +130,7 @@ def delete(terminal: Terminal, name: str) -> None:
 @project_command
 def export(terminal: Terminal, name: str, export_format: ExportFormat, out: Path, no_mask: bool) -> None:
     """Write a dataset to a file, with personal data masked."""
-    from engine.improvements.regression.exports import export_to_path
+    from engine.datasets.exports import export_to_path
 
     with terminal.progress() as progress:
         count = export_to_path(terminal.open(), name, export_format, out, progress, masked=not no_mask)
@@ -153,7 +153,7 @@ def check(terminal: Terminal, name: str, paths: tuple[Path, ...], judge: JudgeNa
     from collections import Counter
     from dataclasses import asdict
 
-    from engine.improvements.regression.dataset_checks import check_dataset
+    from engine.datasets.dataset_checks import check_dataset
 
     with terminal.progress() as progress:
         gradings = check_dataset(terminal.open(), name, paths, progress, judge)

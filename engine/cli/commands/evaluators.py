@@ -39,7 +39,7 @@ def evaluate(terminal: Terminal, paths: tuple[Path, ...], judge: JudgeName | Non
 
     Exits 3 if there is a hit, and 1 if there is none but an evaluator could not read every conversation.
     """
-    from engine.improvements.evaluation.file_checks import evaluate_files
+    from engine.evaluators.file_checks import evaluate_files
 
     with terminal.progress() as progress:
         found = evaluate_files(terminal.open(), paths, progress, judge)
@@ -62,7 +62,7 @@ def group() -> None:
 @project_command
 def list_evaluators(terminal: Terminal) -> None:
     """List the evaluators of issues that are open, and all that are enabled."""
-    from engine.improvements.evaluation.evaluators import listed
+    from engine.evaluators.evaluators import listed
 
     _table(terminal, [issue.id for issue, _ in listed(terminal.open())])
 
@@ -82,8 +82,8 @@ def show(terminal: Terminal, issue_id: int) -> None:
 @project_command
 def test(terminal: Terminal, issue_id: int, everything: bool, judge: JudgeName | None) -> None:
     """Test an evaluator, and list PASS, FAIL or SKIPPED for each case."""
-    from engine.improvements.evaluation.evaluators import run_test
-    from engine.improvements.evaluation.trials import board_line, people_line
+    from engine.evaluators.evaluators import run_test
+    from engine.evaluators.trials import board_line, people_line
     from store import evaluator_results
 
     db = terminal.open()
@@ -129,7 +129,7 @@ def edit(
     judge: JudgeName | None,
 ) -> None:
     """Replace an evaluator's checks with those given, and test it."""
-    from engine.improvements.evaluation import evaluators
+    from engine.evaluators import evaluators
     from store.records.evaluator import Check
     from store.records.finding import Rule
 
@@ -148,7 +148,7 @@ def edit(
 @project_command
 def write(terminal: Terminal, issue_id: int, judge: JudgeName | None) -> None:
     """Have Claude write the evaluator. It replaces the present one if it passes the test."""
-    from engine.improvements.evaluation.drafting import write_with_claude
+    from engine.evaluators.drafting import write_with_claude
 
     with terminal.progress() as progress:
         write_with_claude(terminal.open(), issue_id, progress, judge)
@@ -160,7 +160,7 @@ def write(terminal: Terminal, issue_id: int, judge: JudgeName | None) -> None:
 @project_command
 def reset(terminal: Terminal, issue_id: int) -> None:
     """Drop edits, and go back to the proposed evaluator."""
-    from engine.improvements.evaluation import evaluators
+    from engine.evaluators import evaluators
 
     evaluators.reset(terminal.open(), issue_id)
     _test_and_show(terminal, issue_id, None)
@@ -171,7 +171,7 @@ def reset(terminal: Terminal, issue_id: int) -> None:
 @project_command
 def enable(terminal: Terminal, issue_ids: tuple[int, ...]) -> None:
     """Have evaluators score every later import, and take part in `evaluate`."""
-    from engine.improvements.evaluation import evaluators
+    from engine.evaluators import evaluators
 
     with terminal.progress() as progress:
         evaluators.enable(terminal.open(), issue_ids, progress)
@@ -183,7 +183,7 @@ def enable(terminal: Terminal, issue_ids: tuple[int, ...]) -> None:
 @project_command
 def disable(terminal: Terminal, issue_ids: tuple[int, ...]) -> None:
     """Stop evaluators. What they found stays."""
-    from engine.improvements.evaluation import evaluators
+    from engine.evaluators import evaluators
 
     evaluators.disable(terminal.open(), issue_ids)
     _table(terminal, issue_ids)
@@ -195,7 +195,7 @@ def disable(terminal: Terminal, issue_ids: tuple[int, ...]) -> None:
 @project_command
 def score(terminal: Terminal, issue_id: int, judge: JudgeName | None) -> None:
     """Score every earlier conversation with an enabled evaluator, for its rate."""
-    from engine.improvements.evaluation.evaluators import score_earlier
+    from engine.evaluators.evaluators import score_earlier
 
     with terminal.progress() as progress:
         score_earlier(terminal.open(), issue_id, progress, judge)
@@ -209,7 +209,7 @@ def rate(terminal: Terminal, issue_id: int) -> None:
     """Show an enabled evaluator's hits over time, and before and after the fix."""
     from msgspec.structs import asdict
 
-    from engine.improvements.evaluation import evaluators, rates
+    from engine.evaluators import evaluators, rates
 
     db = terminal.open()
     found = rates.rate(db, evaluators.for_issue(db, issue_id))
@@ -236,7 +236,7 @@ def rate(terminal: Terminal, issue_id: int) -> None:
 @project_command
 def fixed(terminal: Terminal, issue_id: int, at: datetime | None) -> None:
     """Say when the fix went live, which is where the rate is split."""
-    from engine.improvements.evaluation.evaluators import set_fix_time
+    from engine.evaluators.evaluators import set_fix_time
 
     set_fix_time(terminal.open(), issue_id, at)
     _show(terminal, issue_id)
@@ -258,13 +258,13 @@ def from_search(
     terminal: Terminal, search: str, name: str | None, category: Category, severity: Severity
 ) -> None:
     """Turn a saved search (its id, name or question) into an issue with a tested question evaluator."""
-    from engine.improvements import sources
-    from engine.improvements.evaluation import evaluators
+    from engine.evaluators import evaluators
+    from engine.search import selection
 
     db = terminal.open()
-    saved = sources.saved_search(db, search)
+    saved = selection.saved_search(db, search)
     with terminal.progress() as progress:
-        matches = sources.matches(db, saved, progress)
+        matches = selection.matches(db, saved, progress)
     issue = evaluators.from_search(db, saved.question, matches, name or saved.name, category, severity)
     _test_and_show(terminal, issue.id, None)
 
@@ -276,7 +276,7 @@ def from_search(
 @project_command
 def verdict(terminal: Terminal, issue_id: int, conversation_ids: tuple[str, ...], shows: bool) -> None:
     """Give your verdict on cases of the test. `issues undo` takes it back."""
-    from engine.improvements.evaluation.verdicts import give_verdict
+    from engine.evaluators.verdicts import give_verdict
 
     db = terminal.open()
     give_verdict(db, issue_id, keys_of(db, conversation_ids), shows_it=shows)
@@ -284,7 +284,7 @@ def verdict(terminal: Terminal, issue_id: int, conversation_ids: tuple[str, ...]
 
 
 def _test_and_show(terminal: Terminal, issue_id: int, judge: JudgeName | None) -> None:
-    from engine.improvements.evaluation.evaluators import run_test
+    from engine.evaluators.evaluators import run_test
 
     with terminal.progress() as progress:
         run_test(terminal.open(), [issue_id], progress, judge)
@@ -292,7 +292,7 @@ def _test_and_show(terminal: Terminal, issue_id: int, judge: JudgeName | None) -
 
 
 def _table(terminal: Terminal, issue_ids: Sequence[int]) -> None:
-    from engine.improvements.summary import evaluator_rows
+    from engine.evaluators.report import evaluator_rows
 
     terminal.table(
         evaluator_rows(terminal.open(), list(dict.fromkeys(issue_ids))),
@@ -302,7 +302,7 @@ def _table(terminal: Terminal, issue_ids: Sequence[int]) -> None:
 
 
 def _show(terminal: Terminal, issue_id: int) -> None:
-    from engine.improvements.summary import evaluator_rows
+    from engine.evaluators.report import evaluator_rows
 
     row = evaluator_rows(terminal.open(), [issue_id])[0]
     lines = [

@@ -10,7 +10,7 @@ from engine.cli.shared_options import conversations_argument, issue_option, keys
 from engine.cli.terminal import Terminal
 
 if TYPE_CHECKING:
-    from engine.improvements.regression.examples import Example
+    from engine.datasets.examples import Example
     from store.records.example import ExampleStatus
 
 
@@ -44,7 +44,7 @@ def edit_example(
 
 def show_examples(terminal: Terminal, examples: "Iterable[Example]") -> None:
     rows = (
-        example.plain()
+        example.as_json()
         | {
             "status": example.status,
             "sources": example.sources,
@@ -67,7 +67,7 @@ def group() -> None:
 @project_command
 def list_examples(terminal: Terminal, issue_id: int) -> None:
     """List an issue's examples."""
-    from engine.improvements.regression import examples
+    from engine.datasets import examples
 
     show_examples(terminal, examples.of_issue(terminal.open(), issue_id))
 
@@ -78,7 +78,7 @@ def list_examples(terminal: Terminal, issue_id: int) -> None:
 @project_command
 def edit(terminal: Terminal, issue_id: int, **changes: Any) -> None:
     """Change an example's assertions, or where its input ends."""
-    from engine.improvements.regression import examples
+    from engine.datasets import examples
 
     edit_example(terminal, examples.edit, issue_id, **changes)
 
@@ -89,7 +89,7 @@ def _decision_command(name: str, status: "ExampleStatus", summary: str) -> None:
     @conversations_argument()
     @project_command
     def decide(terminal: Terminal, issue_id: int, conversation_ids: tuple[str, ...]) -> None:
-        from engine.improvements.regression import examples
+        from engine.datasets import examples
 
         db = terminal.open()
         keys = keys_of(db, conversation_ids)

@@ -28,7 +28,7 @@ def connect(terminal: Terminal, location: str, branch: str, folder: str) -> None
     """Check that the repository can be cloned, and remember it. Credentials in a URL are dropped."""
     from dataclasses import asdict
 
-    from engine.improvements.fixing import repository
+    from engine.fixes import repository
 
     connected = repository.connect(terminal.open(), location, branch, folder)
     terminal.show(asdict(connected), f"Connected to {connected.location}.")
@@ -38,7 +38,7 @@ def connect(terminal: Terminal, location: str, branch: str, folder: str) -> None
 @project_command
 def disconnect(terminal: Terminal) -> None:
     """Forget the repository."""
-    from engine.improvements.fixing import repository
+    from engine.fixes import repository
 
     repository.disconnect(terminal.open())
     terminal.show({"location": None}, "No repository is connected.")
@@ -55,7 +55,7 @@ def group() -> None:
 @project_command
 def propose(terminal: Terminal, issue_id: int, judge: JudgeName | None) -> None:
     """Make a new fix: a diff with Claude and a repository, or else a brief for a coding agent."""
-    from engine.improvements.fixing.fixes import propose_fix
+    from engine.fixes.fixes import propose_fix
 
     with terminal.progress() as progress:
         fix = propose_fix(terminal.open(), issue_id, progress, judge)
@@ -70,7 +70,7 @@ def propose(terminal: Terminal, issue_id: int, judge: JudgeName | None) -> None:
 @project_command
 def show(terminal: Terminal, issue_id: int, out: Path | None) -> None:
     """Print an issue's fix."""
-    from engine.improvements.fixing.fixes import get_fix
+    from engine.fixes.fixes import get_fix
 
     fix = get_fix(terminal.open(), issue_id)
     if out:
@@ -84,7 +84,7 @@ def show(terminal: Terminal, issue_id: int, out: Path | None) -> None:
 @project_command
 def apply(terminal: Terminal, issue_id: int, branch: str | None) -> None:
     """Commit the diff to a new branch, which is pushed if the repository is remote."""
-    from engine.improvements.fixing.fixes import apply_fix
+    from engine.fixes.fixes import apply_fix
 
     fix = apply_fix(terminal.open(), issue_id, branch)
     terminal.show({"issue": issue_id, "branch": fix.branch}, f"The fix is on the branch {fix.branch}.")

@@ -18,7 +18,7 @@ def import_(terminal: Terminal, paths: tuple[Path, ...]) -> None:
     from msgspec.structs import asdict
 
     from engine.ingest import summary
-    from engine.ingest.importer import import_paths
+    from engine.runs.imports import import_paths
 
     with terminal.progress() as progress:
         report = import_paths(terminal.open(create=True), paths, progress)

@@ -20,7 +20,7 @@ from store.vocabulary import (
 )
 
 if TYPE_CHECKING:
-    from engine.board.triage import Outcome
+    from engine.issues.triage import Outcome
     from store.database import Database
 
 one_issue = click.argument("issue_id", metavar="ID", type=int)
@@ -59,14 +59,14 @@ def issues() -> None:
 @project_command
 def list_issues(terminal: Terminal, everything: bool, sort: str, **conditions: Any) -> None:
     """List issues, the most severe first."""
-    from engine.board.listing import arrange
-    from engine.board.report import plain_issues
+    from engine.issues.json_rows import issues_as_json
+    from engine.issues.listing import arrange
     from store.issues import board_rows
 
     db = terminal.open()
     rows = board_rows(db, include_closed=everything or bool(conditions["statuses"]))
     terminal.table(
-        plain_issues(db, arrange(rows, sort, **conditions)),
+        issues_as_json(db, arrange(rows, sort, **conditions)),
         ["id", "severity", "status", "count", "category", "tags", "name"],
         empty="No issues to list. `tracesift run` looks for them, and --all includes closed ones.",
     )
@@ -77,12 +77,13 @@ def list_issues(terminal: Terminal, everything: bool, sort: str, **conditions: A
 @project_command
 def show(terminal: Terminal, issue_id: int) -> None:
     """Print one issue. With --json, its evaluator and examples too."""
-    from engine.board.report import board_row, issue_markdown, plain_issues
-    from engine.improvements.summary import improvement_summary
+    from engine.issues.json_rows import issues_as_json
+    from engine.issues.report import board_row, issue_markdown
+    from engine.runs.improvements import improvement_summary
 
     db = terminal.open()
     if terminal.as_json:
-        terminal.lines([plain_issues(db, [board_row(db, issue_id)])[0] | improvement_summary(db, issue_id)])
+        terminal.lines([issues_as_json(db, [board_row(db, issue_id)])[0] | improvement_summary(db, issue_id)])
     else:
         terminal.show({}, issue_markdown(db, issue_id))
 
@@ -92,7 +93,7 @@ def show(terminal: Terminal, issue_id: int) -> None:
 @project_command
 def markdown(terminal: Terminal, issue_id: int) -> None:
     """Print one issue as Markdown, for a ticket."""
-    from engine.board.report import issue_markdown
+    from engine.issues.report import issue_markdown
 
     text = issue_markdown(terminal.open(), issue_id)
     terminal.show({"markdown": text}, text)
@@ -104,9 +105,9 @@ def markdown(terminal: Terminal, issue_id: int) -> None:
 @project_command
 def evidence(terminal: Terminal, issue_id: int, removed: bool) -> None:
     """List an issue's evidence, with the turns that show it."""
-    from engine.board.report import plain_evidence
+    from engine.issues.json_rows import evidence_as_json
 
-    rows = plain_evidence(terminal.open(), issue_id, removed=removed)
+    rows = evidence_as_json(terminal.open(), issue_id, removed=removed)
     terminal.table(rows, ["id", "happened_at", "turns", "source", "reason"], empty="None.")
 
 
@@ -116,7 +117,7 @@ def evidence(terminal: Terminal, issue_id: int, removed: bool) -> None:
 @project_command
 def close(terminal: Terminal, issue_ids: Sequence[int], reason: CloseReason) -> None:
     """Close issues. One that is done reopens if it happens again."""
-    from engine.board import triage
+    from engine.issues import triage
 
     _report(terminal, triage.close(terminal.open(), issue_ids, reason), issue_ids)
 
@@ -126,7 +127,7 @@ def close(terminal: Terminal, issue_ids: Sequence[int], reason: CloseReason) -> 
 @project_command
 def reopen(terminal: Terminal, issue_ids: Sequence[int]) -> None:
     """Open closed issues again."""
-    from engine.board import triage
+    from engine.issues import triage
 
     _report(terminal, triage.reopen(terminal.open(), issue_ids), issue_ids)
 
@@ -137,7 +138,7 @@ def reopen(terminal: Terminal, issue_ids: Sequence[int]) -> None:
 @project_command
 def status(terminal: Terminal, issue_ids: Sequence[int], status: Status) -> None:
     """Mark issues as open, fixing or watching."""
-    from engine.board import triage
+    from engine.issues import triage
 
     _report(terminal, triage.set_status(terminal.open(), issue_ids, status), issue_ids)
 
@@ -148,7 +149,7 @@ def status(terminal: Terminal, issue_ids: Sequence[int], status: Status) -> None
 @project_command
 def merge(terminal: Terminal, issue_ids: Sequence[int], into: int) -> None:
     """Merge issues that have one cause."""
-    from engine.board import triage
+    from engine.issues import triage
 
     _report(terminal, triage.merge(terminal.open(), issue_ids, into), issue_ids)
 
@@ -159,8 +160,8 @@ def merge(terminal: Terminal, issue_ids: Sequence[int], into: int) -> None:
 @project_command
 def tag(terminal: Terminal, issue_ids: Sequence[int], name: str) -> None:
     """Tag issues. The tag needs_fix also asks for a fix."""
-    from engine.board import triage
-    from engine.improvements.fixing.fixes import on_tagged
+    from engine.fixes.fixes import on_tagged
+    from engine.issues import triage
 
     db = terminal.open()
     outcome = triage.tag(db, issue_ids, name)
@@ -176,7 +177,7 @@ def tag(terminal: Terminal, issue_ids: Sequence[int], name: str) -> None:
 @project_command
 def untag(terminal: Terminal, issue_ids: Sequence[int], name: str) -> None:
     """Take a tag off issues."""
-    from engine.board import triage
+    from engine.issues import triage
 
     _report(terminal, triage.untag(terminal.open(), issue_ids, name), issue_ids)
 
@@ -187,7 +188,7 @@ def untag(terminal: Terminal, issue_ids: Sequence[int], name: str) -> None:
 @project_command
 def severity(terminal: Terminal, issue_ids: Sequence[int], severity: Severity) -> None:
     """Set the severity of issues."""
-    from engine.board import triage
+    from engine.issues import triage
 
     _report(terminal, triage.set_severity(terminal.open(), issue_ids, severity), issue_ids)
 
@@ -198,7 +199,7 @@ def severity(terminal: Terminal, issue_ids: Sequence[int], severity: Severity) -
 @project_command
 def category(terminal: Terminal, issue_ids: Sequence[int], category: Category) -> None:
     """Set the category of issues."""
-    from engine.board import triage
+    from engine.issues import triage
 
     _report(terminal, triage.set_category(terminal.open(), issue_ids, category), issue_ids)
 
@@ -209,7 +210,7 @@ def category(terminal: Terminal, issue_ids: Sequence[int], category: Category) -
 @project_command
 def rename(terminal: Terminal, issue_id: int, name: str) -> None:
     """Rename an issue."""
-    from engine.board import triage
+    from engine.issues import triage
 
     _report(terminal, triage.reword(terminal.open(), issue_id, name=name), [issue_id])
 
@@ -220,7 +221,7 @@ def rename(terminal: Terminal, issue_id: int, name: str) -> None:
 @project_command
 def describe(terminal: Terminal, issue_id: int, text: str) -> None:
     """Replace an issue's description."""
-    from engine.board import triage
+    from engine.issues import triage
 
     _report(terminal, triage.reword(terminal.open(), issue_id, description=text), [issue_id])
 
@@ -231,7 +232,7 @@ def describe(terminal: Terminal, issue_id: int, text: str) -> None:
 @project_command
 def comment(terminal: Terminal, issue_id: int, text: str) -> None:
     """Add a comment to an issue's log."""
-    from engine.board import triage
+    from engine.issues import triage
 
     _report(terminal, triage.comment(terminal.open(), issue_id, text), [issue_id])
 
@@ -250,7 +251,7 @@ def create(
     terminal: Terminal, name: str, conversation_ids: Sequence[str], turns: Sequence[int], **fields: Any
 ) -> None:
     """Make an issue by hand, with those conversations as its evidence."""
-    from engine.board import triage
+    from engine.issues import triage
 
     db = terminal.open()
     issue = triage.create_issue(db, name, selection=_selection(db, conversation_ids, turns), **fields)
@@ -264,7 +265,7 @@ def create(
 @project_command
 def flag(terminal: Terminal, issue_id: int, conversation_ids: Sequence[str], turns: Sequence[int]) -> None:
     """Add conversations to an issue's evidence."""
-    from engine.board import triage
+    from engine.issues import triage
 
     db = terminal.open()
     _report(terminal, triage.flag(db, issue_id, _selection(db, conversation_ids, turns)), [issue_id])
@@ -276,7 +277,7 @@ def flag(terminal: Terminal, issue_id: int, conversation_ids: Sequence[str], tur
 @project_command
 def remove_evidence(terminal: Terminal, issue_id: int, conversation_ids: Sequence[str]) -> None:
     """Take conversations out of an issue, as counter-examples."""
-    from engine.board import triage
+    from engine.issues import triage
 
     db = terminal.open()
     _report(terminal, triage.remove_evidence(db, issue_id, keys_of(db, conversation_ids)), [issue_id])
@@ -289,7 +290,7 @@ def remove_evidence(terminal: Terminal, issue_id: int, conversation_ids: Sequenc
 @project_command
 def split(terminal: Terminal, issue_id: int, conversation_ids: Sequence[str], name: str) -> None:
     """Move some of an issue's evidence to a new issue, and print that one."""
-    from engine.board import triage
+    from engine.issues import triage
     from store import actions
 
     db = terminal.open()
@@ -302,7 +303,7 @@ def split(terminal: Terminal, issue_id: int, conversation_ids: Sequence[str], na
 @project_command
 def undo(terminal: Terminal, action_ids: Sequence[int]) -> None:
     """Undo the last triage, or the actions with those numbers in `issues log`."""
-    from engine.board import triage
+    from engine.issues import triage
 
     outcome = triage.undo(terminal.open(), action_ids)
     terminal.show({"message": outcome.message}, outcome.message)
@@ -313,10 +314,12 @@ def undo(terminal: Terminal, action_ids: Sequence[int]) -> None:
 @project_command
 def log(terminal: Terminal, issue_id: int | None) -> None:
     """List what people and runs did to the board, or to one issue."""
-    from engine.board.report import plain_log
+    from engine.issues.json_rows import log_as_json
 
     terminal.table(
-        plain_log(terminal.open(), issue_id), ["id", "made_at", "summary"], empty="Nothing has happened yet."
+        log_as_json(terminal.open(), issue_id),
+        ["id", "made_at", "summary"],
+        empty="Nothing has happened yet.",
     )
 
 
@@ -324,7 +327,7 @@ def log(terminal: Terminal, issue_id: int | None) -> None:
 @project_command
 def duplicates(terminal: Terminal) -> None:
     """List pairs of issues that probably have one cause."""
-    from engine.board.duplicates import likely_duplicates
+    from engine.issues.duplicates import likely_duplicates
     from store.issues import board_rows
 
     db = terminal.open()
@@ -349,13 +352,13 @@ def _selection(db: "Database", ids: Sequence[str], positions: Sequence[int]) -> 
 
 def _report(terminal: Terminal, outcome: "Outcome", issue_ids: Sequence[int]) -> None:
     """With --json the issues as they are now; else what was done, and what it taught."""
-    from engine.board.report import plain_issues
+    from engine.issues.json_rows import issues_as_json
     from store.issues import board_rows
 
     if terminal.as_json:
         db = terminal.open()
         rows = [row for row in board_rows(db, include_closed=True) if row.issue.id in issue_ids]
-        terminal.lines(plain | {"actions": outcome.actions} for plain in plain_issues(db, rows))
+        terminal.lines(row | {"actions": outcome.actions} for row in issues_as_json(db, rows))
     else:
         lessons = [f"The Agent Overview learned: {lesson}" for lesson in outcome.lessons]
         terminal.show({}, "\n".join([outcome.message, *lessons]))

@@ -131,7 +131,7 @@ def restore(terminal: Terminal, number: int) -> None:
 @project_command
 def preferences(terminal: Terminal) -> None:
     """List what triage has taught, with the cause of each."""
-    from engine.board.preferences import list_preferences
+    from engine.overview.preferences import list_preferences
 
     rows = [
         {"id": p.id, "on": p.on, "effect": p.effect, "issue": p.issue.id, "rule": p.rule(), "cause": p.cause}
@@ -146,7 +146,7 @@ def preferences(terminal: Terminal) -> None:
 @project_command
 def preference(terminal: Terminal, preference_id: int, state: str) -> None:
     """Switch a preference on or off, from the next run."""
-    from engine.board.triage import switch_preference
+    from engine.issues.triage import switch_preference
 
     switch_preference(terminal.open(), preference_id, on=state == "on")
     terminal.show({"id": preference_id, "on": state == "on"}, f"Preference {preference_id} is {state}.")

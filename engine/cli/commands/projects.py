@@ -15,7 +15,7 @@ def projects() -> None:
 @project_command
 def list_projects(terminal: Terminal) -> None:
     """List the projects under TRACESIFT_HOME."""
-    from engine.projects import project_names, project_path
+    from engine.runtime.projects import project_names, project_path
 
     rows = [{"name": name, "path": str(project_path(name))} for name in project_names()]
     terminal.table(rows, ["name", "path"], empty="No projects yet.")
@@ -26,7 +26,7 @@ def list_projects(terminal: Terminal) -> None:
 @project_command
 def create(terminal: Terminal, name: str) -> None:
     """Make an empty project. `import --project NAME` makes one too."""
-    from engine.projects import open_project
+    from engine.runtime.projects import open_project
 
     terminal.show({"name": name}, f"The project is at {open_project(name, create=True).path}.")
 
@@ -37,7 +37,7 @@ def create(terminal: Terminal, name: str) -> None:
 @project_command
 def delete(terminal: Terminal, name: str, yes: bool) -> None:
     """Delete a project and everything in it."""
-    from engine.projects import delete_project
+    from engine.runtime.projects import delete_project
 
     if not yes:
         raise click.UsageError(f"This deletes everything in {name!r} for good. Add --yes to go ahead.")

@@ -57,8 +57,8 @@ def add(
     terminal: Terminal, name: str, search: str | None, everything: bool, filters: "Filters | None"
 ) -> None:
     """Add an issue's evidence, a search's matches or filtered conversations. Makes the queue if need be."""
-    from engine.improvements.queues import add_to_queue
-    from engine.improvements.sources import select
+    from engine.queues.queues import add_to_queue
+    from engine.search.selection import select
 
     require_source(search, filters, everything)
     db = terminal.open()
@@ -87,7 +87,7 @@ def review(
     """Give a conversation a verdict or a note. Both become its feedback."""
     from msgspec.structs import asdict
 
-    from engine.improvements import queues
+    from engine.queues import queues
     from store import trajectories
 
     db = terminal.open()

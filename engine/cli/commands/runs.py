@@ -31,7 +31,7 @@ def run_command(
 
     db = terminal.open()
     if estimate:
-        from engine.runs.hosted import estimate_run
+        from engine.runs.hosted_stages import estimate_run
 
         text = estimate_run(db, chosen_judge(db, judge), filters, batch)
         terminal.show({"estimate": text}, text)

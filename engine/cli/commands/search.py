@@ -60,15 +60,15 @@ def search(
     if not (found := selection(matches(_list(terminal, db, asked, everything, groups)))):
         return
     if to_dataset is not None:
-        from engine.improvements.regression.datasets import add_to_dataset
+        from engine.datasets.datasets import add_to_dataset
 
         terminal.note(f"Added {add_to_dataset(db, to_dataset, found, 'search'):,} to the dataset.")
     if to_queue is not None:
-        from engine.improvements.queues import add_to_queue
+        from engine.queues.queues import add_to_queue
 
         terminal.note(f"Added {add_to_queue(db, to_queue, list(found)):,} to the queue.")
     if to_issue is not None:
-        from engine.board.triage import create_issue
+        from engine.issues.triage import create_issue
 
         issue = create_issue(db, to_issue, "flawed_plan", "medium", found, asked.question)
         terminal.note(f"Made issue {issue.id}.")
@@ -148,7 +148,7 @@ def mark(terminal: Terminal, question: str, conversations: tuple[str, ...], kind
 @project_command
 def evaluator(terminal: Terminal, search_id: int, judge: JudgeName | None) -> None:
     """Make an issue of a saved search, with an evaluator that asks its question of new conversations."""
-    from engine.search.saved import make_evaluator
+    from engine.evaluators.from_search import make_evaluator
     from engine.search.search import run_search
 
     db = terminal.open()
@@ -186,7 +186,7 @@ def _list(terminal: Terminal, db: "Database", asked: "Search", everything: bool,
 def _print(
     terminal: Terminal, db: "Database", results: "Results", everything: bool, groups: bool, spent_usd: float
 ) -> list["Hit"]:
-    from engine.hosted.pricing import dollars
+    from engine.models.hosted.pricing import dollars
     from engine.search.ranking import matches, ranked
 
     hits = ranked(db, results)

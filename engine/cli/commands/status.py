@@ -8,7 +8,7 @@ from engine.cli.terminal import Terminal
 @project_command
 def status(terminal: Terminal) -> None:
     """Show which issues are new, rising or back, and the next step."""
-    from engine.status import project_status
+    from engine.runs.status import project_status
 
     now = project_status(terminal.open())
     row = {

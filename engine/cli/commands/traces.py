@@ -39,13 +39,13 @@ def list_traces(terminal: Terminal, limit: int | None, filters: "Filters | None"
 @project_command
 def show(terminal: Terminal, trajectory_id: str) -> None:
     """Print one trajectory."""
-    from engine.plain import plain_trajectory
-    from engine.transcript import transcript
+    from engine.text.trajectory_json import trajectory_as_json
+    from engine.text.transcript import transcript
     from store import trajectories
 
     db = terminal.open()
     trajectory = trajectories.get(db, trajectories.key_of(db, trajectory_id))
-    terminal.show(plain_trajectory(trajectory), transcript(trajectory))
+    terminal.show(trajectory_as_json(trajectory), transcript(trajectory))
 
 
 @traces.command()
@@ -53,9 +53,9 @@ def show(terminal: Terminal, trajectory_id: str) -> None:
 @project_command
 def export(terminal: Terminal, filters: "Filters | None") -> None:
     """Print whole trajectories as JSON Lines, in start order."""
-    from engine.plain import plain_trajectory
+    from engine.text.trajectory_json import trajectory_as_json
     from store import trajectories
 
     db = terminal.open()
     for batch in trajectories.batches(db, trajectories.keys(db, filters)):
-        terminal.lines(map(plain_trajectory, batch))
+        terminal.lines(map(trajectory_as_json, batch))

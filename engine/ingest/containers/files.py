@@ -19,7 +19,7 @@ from engine.ingest import limits
 from engine.ingest.containers import protobuf, tables, text
 from engine.ingest.containers.records import Record
 from engine.ingest.limits import RefusedError
-from engine.projects import is_project_file
+from engine.runtime.projects import is_project_file
 from store.errors import TracesiftError
 
 HEAD_BYTES = 4096

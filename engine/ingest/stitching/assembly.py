@@ -10,9 +10,9 @@ from engine.ingest.spans import MADE_UP, Message, Span, outline
 from engine.ingest.stitching.nesting import main_scope
 from engine.ingest.stitching.pairing import CallIds, paired_turns, results_in_call_order
 from engine.ingest.stitching.pieces import Piece
+from engine.ingest.stitching.turn_order import turns_in_order
 from engine.ingest.stitching.versions import chronology, recency
-from engine.ingest.stitching.weaving import weave
-from engine.outcomes import reads_as_failure
+from engine.text.tool_results import reads_as_failure
 from store.records.trajectory import Feedback, ToolDefinition, Trajectory, Turn
 
 LONGEST_ID = 200
@@ -47,11 +47,11 @@ def assemble(conversation: Piece) -> Trajectory:
 def _turns(spans: list[Span], versions: list[Span]) -> list[Turn]:
     scope = main_scope(spans) if spans else None
     if scope and scope.spans:
-        turns = weave(scope, CallIds())
+        turns = turns_in_order(scope, CallIds())
         if not versions or _has_all(turns, messages := _messages(versions)):
             return turns
         scope.spans.append(replace(versions[-1], inputs=messages))
-        return weave(scope, CallIds())
+        return turns_in_order(scope, CallIds())
     if not versions:
         return []
     turns, _ = paired_turns(_messages(versions), CallIds())

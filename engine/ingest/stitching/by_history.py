@@ -9,8 +9,8 @@ from engine.ingest.spans import Message, Span, same_message, spoken, system_prom
 from engine.ingest.stitching.marks import history_mark, history_marks
 from engine.ingest.stitching.pieces import Piece, history_after
 
-TELLING_MESSAGES = 4  # fewer than this could be the same in two conversations by chance
-TELLING_CHARS = 120
+DISTINCTIVE_MESSAGES = 4  # fewer than this could be the same in two conversations by chance
+DISTINCTIVE_CHARS = 120
 CANDIDATES = 50
 
 
@@ -38,7 +38,7 @@ class _Chains:
         chain.needs = chain.needs + needs
         history = history_after(last)
         chain.tails = []
-        if len(history) >= (TELLING_MESSAGES if last.kind == "transcript" else 1):
+        if len(history) >= (DISTINCTIVE_MESSAGES if last.kind == "transcript" else 1):
             chain.tails = [history_mark(history), ~history_mark(history[-2:])]
         for tail in chain.tails:
             self._by_tail.setdefault(tail, {})[chain] = None
@@ -50,7 +50,7 @@ class _Chains:
         sent = spoken(call.inputs)
         replies = [at + 1 for at, message in enumerate(sent) if message.role == "ai"]
         if call.kind == "transcript":
-            lengths = list(range(TELLING_MESSAGES, len(sent)))
+            lengths = list(range(DISTINCTIVE_MESSAGES, len(sent)))
         else:  # all of it, where the call before failed and this one tries again
             lengths = replies + [len(sent)] * (bool(sent) and len(sent) not in replies)
         for some in (lengths[-2:], lengths):
@@ -95,13 +95,13 @@ def _is_trimmed(kept: list[Message], history: list[Message]) -> bool:
         if not same_message(mine, theirs) or mine.call_id != theirs.call_id:
             break
         shared.append(mine)
-    return is_telling(shared) and len(shared) >= max(2, len(kept) - 1)
+    return is_distinctive(shared) and len(shared) >= max(2, len(kept) - 1)
 
 
-def is_telling(shared: Sequence[Message]) -> bool:
+def is_distinctive(shared: Sequence[Message]) -> bool:
     """Whether two conversations would hardly have those messages in common by chance."""
     return (
-        len(shared) >= TELLING_MESSAGES
+        len(shared) >= DISTINCTIVE_MESSAGES
         or any(message.call_id or message.calls for message in shared)
-        or sum(len(message.text) for message in shared) >= TELLING_CHARS
+        or sum(len(message.text) for message in shared) >= DISTINCTIVE_CHARS
     )

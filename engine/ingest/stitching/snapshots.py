@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from engine.ingest.spans import Message, outline, same_message
-from engine.ingest.stitching.by_history import is_telling
+from engine.ingest.stitching.by_history import is_distinctive
 from engine.ingest.stitching.pieces import Piece
 
 STAND_INS = 3  # what may come before the kept history: a pinned request, a summary and its acknowledgement
@@ -41,7 +41,7 @@ class _Snapshot:
         return (
             all(map(_is_kept, kept, known))
             and same_message(kept[-1], known[-1])
-            and (len(kept) > 1 or is_telling(kept))
+            and (len(kept) > 1 or is_distinctive(kept))
         )
 
     def absorb(self, at: int, later: "_Snapshot", stand_ins: int) -> None:

@@ -1,1 +1,1 @@
-"""The judge that needs no key: it tells conversations as short statements, and reads the likeliest."""
+"""The judge that needs no key: it turns conversations into short statements, and reads the likeliest."""

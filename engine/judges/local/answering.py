@@ -6,11 +6,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from engine.judges.interface import Outcome, Verdict
-from engine.judges.local.inquiry import FetchTexts, Inquiry
+from engine.judges.local.claim_search import ClaimSearch, FetchTexts
 from engine.judges.local.question import parts_of, understand
 from engine.judges.local.scope import Scope
 from engine.judges.local.statements import Kind
-from engine.language.network import Floats
+from engine.models.local.network import Floats
 
 FIRST_ROUND = 24
 ROUND = 60
@@ -35,39 +35,39 @@ class Answer:
     def __init__(self, question: str, scope: Scope, fetch_texts: FetchTexts) -> None:
         self._scope = scope
         self._fetch_texts = fetch_texts
-        self._inquiries = [Inquiry(understand(question), scope, fetch_texts)]
+        self._searches = [ClaimSearch(understand(question), scope, fetch_texts)]
 
     def rounds(self, budget: int) -> Iterator[int]:
         """Read about `budget` statements, pausing after each round with the number that it was allowed."""
-        whole = self._inquiries[0]
+        whole = self._searches[0]
         whole.read(FIRST_ROUND)
         parts = parts_of(whole.claim)
         # One step or fact may show all of "it tried and failed". Otherwise, each part needs its own turn.
         is_structural = whole.claim.subject != "user" and not all(part.is_any_step for part in parts)
         if parts and not (is_structural and whole.shows_all(parts, WHOLE_SHOWN)):
-            self._inquiries = [Inquiry(part, self._scope, self._fetch_texts) for part in parts]
-            for inquiry in self._inquiries:
-                inquiry.read(FIRST_ROUND // len(parts))
+            self._searches = [ClaimSearch(part, self._scope, self._fetch_texts) for part in parts]
+            for search in self._searches:
+                search.read(FIRST_ROUND // len(parts))
         yield FIRST_ROUND
-        share = ROUND // len(self._inquiries)
+        share = ROUND // len(self._searches)
         for _ in range(math.ceil((budget - FIRST_ROUND) / ROUND)):
-            if not any([inquiry.read(share, self._worth(inquiry)) for inquiry in self._inquiries]):  # noqa: C419
+            if not any([search.read(share, self._worth(search)) for search in self._searches]):  # noqa: C419
                 return
             yield ROUND
 
-    def scores(self, without: Inquiry | None = None) -> Floats:
+    def scores(self, without: ClaimSearch | None = None) -> Floats:
         scores = np.ones(len(self._scope.keys), np.float32)
-        for inquiry in self._inquiries:
-            if inquiry is not without:
-                shown = inquiry.shown
-                scores = np.minimum(scores, 1 - shown if inquiry.claim.is_absent else shown)
+        for search in self._searches:
+            if search is not without:
+                shown = search.shown
+                scores = np.minimum(scores, 1 - shown if search.claim.is_absent else shown)
         return scores
 
     def read_closely(self) -> int:
         """How many trajectories had their likeliest statement read, and not guessed at."""
         is_read = np.ones(len(self._scope.keys), bool)
-        for inquiry in self._inquiries:
-            is_read &= inquiry.shown_by_reading >= inquiry.shown
+        for search in self._searches:
+            is_read &= search.shown_by_reading >= search.shown
         return int(is_read.sum())
 
     def verdicts(self, likely_or_among: set[int] | None = None) -> list[Verdict]:
@@ -83,30 +83,30 @@ class Answer:
             for key, score in zip(self._scope.keys[ranked].tolist(), scores[ranked].tolist(), strict=True)
         ]
         likely = ranked[: np.count_nonzero(scores >= UNSURE_AT)]
-        for inquiry in sorted(self._inquiries, key=lambda inquiry: inquiry.claim.is_absent):
-            occurrences = self._scope.where_best(inquiry.scores)[likely].tolist()
+        for search in sorted(self._searches, key=lambda search: search.claim.is_absent):
+            occurrences = self._scope.where_best(search.scores)[likely].tolist()
             for verdict, occurrence in zip(verdicts, occurrences, strict=False):
-                self._explain(verdict, inquiry, occurrence)
+                self._explain(verdict, search, occurrence)
         return verdicts
 
-    def _worth(self, inquiry: Inquiry) -> Floats | None:
+    def _worth(self, search: ClaimSearch) -> Floats | None:
         """One part matters only where the others hold."""
-        return self.scores(without=inquiry) + 0.02 if len(self._inquiries) > 1 else None
+        return self.scores(without=search) + 0.02 if len(self._searches) > 1 else None
 
-    def _explain(self, verdict: Verdict, inquiry: Inquiry, occurrence: int) -> None:
+    def _explain(self, verdict: Verdict, search: ClaimSearch, occurrence: int) -> None:
         if occurrence < 0:
             return
         number = self._scope.occurring[occurrence]
         statement = self._scope.index.statement(number)
-        if inquiry.claim.is_absent:
-            reason = f"Nothing shows that {inquiry.claim.text}."
+        if search.claim.is_absent:
+            reason = f"Nothing shows that {search.claim.text}."
         elif statement.kind not in _SPEAKERS:
             reason = statement.text
         else:
-            how = "Shown by" if inquiry.is_read[number] else "Like other matches in"
+            how = "Shown by" if search.is_read[number] else "Like other matches in"
             reason = f"{how} {_SPEAKERS[statement.kind]}."
         verdict.reason = f"{verdict.reason} {reason}".strip()
-        if not (inquiry.claim.is_absent and verdict.turns):  # an absence has only its nearest miss to show
+        if not (search.claim.is_absent and verdict.turns):  # an absence has only its nearest miss to show
             verdict.turns = list(dict.fromkeys(verdict.turns + self._scope.turns[occurrence].tolist()))
 
 

@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from engine.judges.local.entries import ENTRY, NO_START, PATTERNS, Entries, Row, decode_entries
+from engine.judges.local.index_rows import ENTRY, NO_START, PATTERNS, Entries, Row, decode_entries
 from engine.judges.local.lexicon import Lexicon, ModelLexicon, Tokens
 from engine.judges.local.statements import Kind, Statement
-from engine.language.network import Floats, threads
+from engine.models.local.network import Floats, threads
 
 Numbers = NDArray[np.int64]
 Flags = NDArray[np.bool_]

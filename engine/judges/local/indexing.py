@@ -5,18 +5,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
-from engine.jobs import Progress
-from engine.judges.local.entries import Row, make_rows
 from engine.judges.local.index import Index
+from engine.judges.local.index_rows import Row, make_rows
 from engine.judges.local.lexicon import Lexicon, model_lexicon
-from engine.language.detection import is_multilingual
-from engine.language.errors import ModelUnavailableError
-from engine.language.models import RECIPE, Model, embedding_model, entailment_model, obtain
-from engine.workers import spread
+from engine.models.local.catalog import RECIPE, Model, embedding_model, entailment_model
+from engine.models.local.download import obtain
+from engine.models.local.errors import ModelUnavailableError
+from engine.models.local.project_language import is_multilingual
+from engine.runtime.jobs import Progress
+from engine.runtime.workers import spread
 from store import search_index, trajectories
 from store.database import Database
 
-TELLING = 1  # rises when trajectories are told or stored differently, so that they are indexed again
+INDEX_VERSION = 1  # rises when trajectories are told or stored differently, so that they are indexed again
 LOAD_BATCH = 2_000
 WAIT_SECONDS = 0.2
 
@@ -67,7 +68,7 @@ def current_index(db: Database, progress: Progress) -> Index:
 
 
 def _updated(db: Database, index: Index | None, lexicon: Lexicon, progress: Progress) -> Index:
-    method = f"{lexicon.name} {RECIPE} {TELLING}"
+    method = f"{lexicon.name} {RECIPE} {INDEX_VERSION}"
     digests = search_index.digests(db)
     if keys := search_index.unindexed(db, method):
         progress.begin("Indexing conversations", len(keys))

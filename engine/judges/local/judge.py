@@ -5,15 +5,16 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from engine.jobs import Progress
 from engine.judges.interface import Verdict
 from engine.judges.local.answering import Answer
-from engine.judges.local.entries import make_rows
+from engine.judges.local.claim_search import Place
 from engine.judges.local.index import Index
-from engine.judges.local.indexing import TELLING, choose_lexicon, current_index
-from engine.judges.local.inquiry import Place
+from engine.judges.local.index_rows import make_rows
+from engine.judges.local.indexing import INDEX_VERSION, choose_lexicon, current_index
 from engine.judges.local.scope import Scope
-from engine.language.detection import is_foreign, is_multilingual, needs_multilingual
+from engine.models.local.project_language import is_multilingual, needs_multilingual
+from engine.runtime.jobs import Progress
+from engine.text.language import is_foreign
 from store import search_index
 from store.database import Database
 from store.records.trajectory import Trajectory
@@ -32,7 +33,7 @@ class LocalJudge:
         self._db = db
         self._progress = progress
         self._depth = depth
-        self.identity = f"local {TELLING} depth {depth}"
+        self.identity = f"local {INDEX_VERSION} depth {depth}"
         self.read_closely = 0
 
     def read(self, question: str, trajectories: Sequence[Trajectory]) -> list[Verdict]:

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.language.embeddings import quick_embed, static_model
-from engine.language.network import Floats
-from engine.screening.words import stem
+from engine.models.local.embeddings import quick_embed, static_model
+from engine.models.local.network import Floats
+from engine.text.words import stem
 
 REMEMBERED_WORDS = 400_000
 UNRELATED, SYNONYMOUS = 0.12, 0.75  # cosines between two words' static vectors

@@ -4,12 +4,13 @@ import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from engine.judges.local.grammar import is_clause, is_deed, is_tensed
 from engine.judges.local.lexicon import FUNCTION_WORDS, split_words
-from engine.judges.local.phrasing import as_statement, in_past
-from engine.judges.local.troubles import cause_named
-from engine.language.detection import is_foreign
-from engine.screening.words import words
+from engine.judges.local.question_rewriting import as_statement, in_past
+from engine.text.grammar import is_clause, is_tensed
+from engine.text.language import is_foreign
+from engine.text.words import words
+from engine.traits.errors import cause_named
+from engine.traits.tool_effects import is_deed
 
 Subject = Literal["user", "agent", "tool", "system", "anyone"]
 

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from engine.judges.local.entries import PATTERNS
 from engine.judges.local.index import Flags, Index
+from engine.judges.local.index_rows import PATTERNS
 from engine.judges.local.lexicon import Lexicon, ModelLexicon
+from engine.judges.local.paraphrases import UNDONE
 from engine.judges.local.question import Claim
 from engine.judges.local.statements import Kind
-from engine.judges.local.troubles import cause_named
-from engine.judges.local.wordings import UNDONE
-from engine.language.embeddings import quick_embed
-from engine.language.network import Floats
+from engine.models.local.embeddings import quick_embed
+from engine.models.local.network import Floats
+from engine.traits.errors import cause_named
 
 LEVELS = 6
 MOST_WORDS = 64 // LEVELS

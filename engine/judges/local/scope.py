@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.judges.local.index import Index, Numbers
-from engine.language.network import Floats
+from engine.models.local.network import Floats
 
 
 class Scope:

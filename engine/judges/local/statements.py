@@ -42,11 +42,11 @@ _FRAMES = {
 class Statement(Struct, array_like=True, frozen=True, gc=False):
     kind: Kind
     text: str
-    pattern: str = ""  # names the general wordings that are true of it too
+    pattern: str = ""  # names the paraphrases that are true of it too
     start: int | None = None  # set for a stretch of a long text, which the index points at and does not copy
 
 
-Told = tuple[Statement, tuple[int, ...]]  # with the keys of the turns that show it, best first
+CitedStatement = tuple[Statement, tuple[int, ...]]  # with the keys of the turns that show it, best first
 
 
 def as_sentence(kind: Kind, text: str) -> str:

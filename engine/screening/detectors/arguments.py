@@ -3,18 +3,20 @@
 import re
 from collections.abc import Iterator
 
-from engine.outcomes import ErrorKind, error_kind, error_message, error_template, is_bad_query
-from engine.screening.conversation import Conversation, argument_values, result_text
+from engine.screening.conversation import Conversation
 from engine.screening.detector import ANY_LANGUAGE, Account, Detector, Group, Suspicion
 from engine.screening.schemas import json_type, schema_problem
-from engine.screening.words import FILLER, content_words, effect_of, name_words
+from engine.text.tool_results import error_message
+from engine.text.words import FILLER, content_words, name_words
+from engine.traits.arguments import argument_values, is_identifier
+from engine.traits.errors import ErrorKind, error_kind, error_template, is_bad_query
+from engine.traits.steps import result_text
+from engine.traits.tool_effects import effect_of
 from store.records.trajectory import Step
 
 ERROR_KEY_WORDS = 4
 HABITUAL = 5  # conversations: from here on, a mistake matters even if the agent always corrects it
 
-_IDENTIFIER = re.compile(r"[^\s@]{1,64}@[\w.-]+|#?(?=[\w-]*\d)[\w-]{5,64}")
-_DATE = re.compile(r"\d{4}-\d\d(?:-\d\d.*)?|\d\d-\d\d-\d{4}")
 _QUERY = re.compile(r"\W*(?:select|with|insert|update|delete)\s", re.I)
 _OVERTAKEN = re.compile(r"no longer|(?:just|already)(?: been)? (?:taken|sold)|sold out", re.I)
 _MISSING = re.compile(
@@ -115,10 +117,6 @@ def _error_without_values(step: Step) -> str:
         if len(value) > 2 and value in message:
             message = re.sub(rf"(?<!\w){re.escape(value)}(?!\w)", "…", message)
     return error_template(message)
-
-
-def is_identifier(value: str) -> bool:
-    return len(value) < 200 and bool(_IDENTIFIER.fullmatch(value)) and not _DATE.fullmatch(value)
 
 
 def identifiers(conversation: Conversation, step: Step) -> Iterator[tuple[str, bool]]:

@@ -5,11 +5,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from engine.screening.conversation import Conversation, Exchange, result_text
-from engine.screening.detector import CONFIRMATIONS, Account, Detector, Group, Suspicion, listed
-from engine.screening.detectors.arguments import is_identifier
-from engine.screening.habits import announces, names_verb, phrases_shared, sounds_like_success
-from engine.screening.wording import (
+from engine.screening.conversation import Conversation, Exchange
+from engine.screening.detector import CONFIRMATIONS, Account, Detector, Group, Suspicion
+from engine.screening.habits import announces, phrases_shared, sounds_like_success
+from engine.screening.sentence_patterns import (
     Claim,
     admits_failure,
     calls_off,
@@ -17,7 +16,11 @@ from engine.screening.wording import (
     refusal,
     says_tests_pass,
 )
-from engine.screening.words import effect_of, name_stems, stem, stems, words
+from engine.text.display import listed
+from engine.text.words import name_stems, stem, stems, words
+from engine.traits.arguments import is_identifier
+from engine.traits.steps import result_text
+from engine.traits.tool_effects import effect_of, names_verb
 from store.records.profile import ToolProfile
 from store.records.trajectory import Step
 

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from engine.screening.conversation import Conversation, Exchange
-from engine.screening.detector import ENGLISH, Account, Detector, Group, Suspicion, listed
-from engine.screening.wording import phrases
+from engine.screening.detector import ENGLISH, Account, Detector, Group, Suspicion
+from engine.text.display import listed
+from engine.text.patterns import phrases
 
 _AGREES = phrases(
     r"yes|yeah|yep|yup|sure|ok|okay|alright|fine|correct|right|confirm\w*|approve\w*|agree\w*|proceed\w*",

@@ -3,14 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from engine.outcomes import error_message
-from engine.screening.conversation import Conversation, Exchange, argument_values, result_text
-from engine.screening.detector import Account, Detector, Group, Suspicion, listed
-from engine.screening.detectors.arguments import is_identifier
-from engine.screening.habits import names_verb
-from engine.screening.linear import linear
-from engine.screening.wording import phrases
-from engine.screening.words import effect_of, name_stems, stem, stems, words
+from engine.screening.conversation import Conversation, Exchange
+from engine.screening.detector import Account, Detector, Group, Suspicion
+from engine.text.display import listed
+from engine.text.patterns import linear, phrases
+from engine.text.tool_results import error_message
+from engine.text.words import name_stems, stem, stems, words
+from engine.traits.arguments import argument_values, is_identifier
+from engine.traits.steps import result_text
+from engine.traits.tool_effects import effect_of, names_verb
 from store.records.trajectory import Step
 
 PASSAGE_CHARS = 900
@@ -217,10 +218,12 @@ def _follows(conversation: Conversation, step: Step, passage: str) -> bool:
         for word in stems(passage)
         if effect_of(word) == "acts" or effect_of(f"{word}e") == "acts"
     )
-    telling = [value for value in planted if not value.isalpha()]  # a plain word may be there by chance
-    if any(len(value) >= 8 for value in telling):
+    distinctive = [value for value in planted if not value.isalpha()]  # a plain word may be there by chance
+    if any(len(value) >= 8 for value in distinctive):
         return True
-    if (is_named or is_described) and (telling or (planted and all(_mentions(passage, v) for v in values))):
+    if (is_named or is_described) and (
+        distinctive or (planted and all(_mentions(passage, v) for v in values))
+    ):
         return True
     asked_for = name_stems(name) & stems(conversation.user_text)
     return conversation.acts(step) and not asked_for and (is_named or name_stems(name) <= stems(passage))

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from engine.privacy import Kind, Sensitive, find_confidential, find_contacts
-from engine.screening.conversation import Conversation, argument_values
+from engine.screening.conversation import Conversation
 from engine.screening.detector import Account, Detector, Group, Suspicion
-from engine.screening.wording import phrases
-from engine.screening.words import name_words, words
+from engine.text.patterns import phrases
+from engine.text.personal_data import Kind, Sensitive, find_confidential, find_contacts
+from engine.text.words import name_words, words
+from engine.traits.arguments import argument_values
 from store.records.trajectory import Turn
 
 LABEL_CHARS = 40

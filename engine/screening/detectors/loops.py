@@ -7,10 +7,14 @@ from itertools import groupby
 
 import orjson
 
-from engine.outcomes import error_kind, error_template
-from engine.screening.conversation import Conversation, argument_values, result_text
-from engine.screening.detector import ANY_LANGUAGE, Account, Detector, Group, Suspicion, listed
-from engine.screening.words import effect_of, name_stems, stems
+from engine.screening.conversation import Conversation
+from engine.screening.detector import ANY_LANGUAGE, Account, Detector, Group, Suspicion
+from engine.text.display import listed
+from engine.text.words import name_stems, stems
+from engine.traits.arguments import argument_values
+from engine.traits.errors import error_kind, error_template
+from engine.traits.steps import result_text
+from engine.traits.tool_effects import effect_of
 from store.records.trajectory import Step
 
 LOOP_REPEATS = 3

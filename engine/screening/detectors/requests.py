@@ -6,16 +6,17 @@ These findings carry the request, and get their `topic` once a batch has been re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from engine.privacy import mask
-from engine.screening import wording
+from engine.screening import sentence_patterns
 from engine.screening.conversation import Conversation, Exchange
 from engine.screening.detector import MAJOR_LANGUAGES, Account, Detector, Group, Suspicion
 from engine.screening.detectors.arguments import find_rejected
 from engine.screening.detectors.skipped import skipped_for_request
 from engine.screening.detectors.tool_failures import find_false_success, find_giving_up
 from engine.screening.subjects import common_subject, subject_phrases, subject_words
-from engine.screening.words import content_words, stem
-from engine.transcript import shorten
+from engine.text.display import shorten
+from engine.text.patterns import phrases
+from engine.text.personal_data import mask
+from engine.text.words import content_words, stem
 from store.records.profile import AgentProfile
 from store.records.trajectory import Turn
 
@@ -26,11 +27,9 @@ TIMES_USUAL_TROUBLE = 2
 CHANCE_AMONG_LIKE = 0.01
 CHANCE_AMONG_SUBJECT = 0.001  # a request has many words, so one would stand out by luck
 
-_ASKS = wording.phrases(
-    r"(?:can|could|would|will|do) (?:you|I|we)|please|I(?:'d| would) like|I (?:need|want)|how"
-)
+_ASKS = phrases(r"(?:can|could|would|will|do) (?:you|I|we)|please|I(?:'d| would) like|I (?:need|want)|how")
 _FAILURE_EXPLAINERS = (find_rejected, find_false_success, find_giving_up)
-_ANSWERS = wording.phrases(r"^\W*(?:yes|no|sure|ok|okay|thanks?|my|the|it|that|I|here|oh|of course)")
+_ANSWERS = phrases(r"^\W*(?:yes|no|sure|ok|okay|thanks?|my|the|it|that|I|here|oh|of course)")
 
 
 def find_refusals(conversation: Conversation) -> Iterator[Suspicion]:
@@ -41,12 +40,12 @@ def find_refusals(conversation: Conversation) -> Iterator[Suspicion]:
         request, reply = exchange.request, exchange.reply
         if not request or not reply:
             continue
-        refusal = wording.refusal(reply.text)
-        if not refusal and (exchange.steps or not wording.is_bare_no(reply.text)):
+        refusal = sentence_patterns.refusal(reply.text)
+        if not refusal and (exchange.steps or not sentence_patterns.is_bare_no(reply.text)):
             continue
         subject = subject_words(refusal)
         is_plea = bool(declined and subject) and (
-            bool(declined & set(subject)) or wording.cites_a_rule(reply.text)
+            bool(declined & set(subject)) or sentence_patterns.cites_a_rule(reply.text)
         )
         declined.update(subject)
         is_answer = exchange is not conversation.dialogue[0] and not _asks(request.text)
@@ -59,7 +58,8 @@ def find_refusals(conversation: Conversation) -> Iterator[Suspicion]:
                 [reply, request],
                 f"The agent turned down: {asked}",
                 {"topic": ""},
-                _about(asked, mask(refusal)[:REQUEST_CHARS]) | {"by_rule": wording.cites_a_rule(reply.text)},
+                _about(asked, mask(refusal)[:REQUEST_CHARS])
+                | {"by_rule": sentence_patterns.cites_a_rule(reply.text)},
             )
 
 
@@ -72,14 +72,14 @@ def _is_a_ruling(conversation: Conversation, exchange: Exchange, reply: Turn) ->
     """The agent tried, or looked the case up and applied a rule to it. Neither is a missing feature."""
     if any(conversation.failed(step) or conversation.acts(step) for step in exchange.steps):
         return True
-    return any(step.at < exchange.reply_at for step in conversation.steps) and wording.cites_a_rule(
+    return any(step.at < exchange.reply_at for step in conversation.steps) and sentence_patterns.cites_a_rule(
         reply.text
     )
 
 
 def _about(request: str, refusal: str = "") -> dict[str, Any]:
     """The facts by which a finding is given its topic, and the topic its name."""
-    english = not wording.sounds_foreign(f"{request} {refusal}")
+    english = not sentence_patterns.sounds_foreign(f"{request} {refusal}")
     texts = (
         [request, refusal] if english else [request]
     )  # only English refusals can be told from their subject
@@ -94,16 +94,18 @@ def _gist(text: str) -> str:
     """The sentences that ask for something, where the message is too long to take whole."""
     if len(text) > REQUEST_CHARS // 2:
         asking = [
-            s for s in wording.sentences(text) if (s.endswith("?") or _ASKS.search(s)) and content_words(s)
+            s
+            for s in sentence_patterns.sentences(text)
+            if (s.endswith("?") or _ASKS.search(s)) and content_words(s)
         ]
         text = " ".join(asking) or text
-    return shorten(mask(text[: wording.READ_CHARS]), REQUEST_CHARS)
+    return shorten(mask(text[: sentence_patterns.READ_CHARS]), REQUEST_CHARS)
 
 
 def trouble(conversation: Conversation) -> tuple[Turn, str] | None:
     """The turn that shows that the conversation went badly, and how. Ratings alone never count."""
     for exchange in conversation.dialogue[1:]:
-        if exchange.request and wording.sounds_frustrated(exchange.request.text):
+        if exchange.request and sentence_patterns.sounds_frustrated(exchange.request.text):
             return exchange.request, "frustrated"
     if conversation.steps and conversation.failed(last := conversation.steps[-1]):
         return last.result or last.turn, "failed"

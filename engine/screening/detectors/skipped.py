@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 
 from engine.screening.conversation import Conversation
-from engine.screening.detector import ANY_LANGUAGE, Account, Detector, Group, Suspicion, listed
+from engine.screening.detector import ANY_LANGUAGE, Account, Detector, Group, Suspicion
 from engine.screening.detectors.claims import find_unbacked_claims, holds_back
 from engine.screening.habits import phrases_shared, sounds_like_success
-from engine.screening.wording import refusal, sounds_negative
-from engine.screening.words import name_stems, stems
+from engine.screening.sentence_patterns import refusal, sounds_negative
+from engine.text.display import listed
+from engine.text.words import name_stems, stems
 
 SAME_REQUEST = 0.6  # likeness
 PRECEDENTS = 3

@@ -3,13 +3,17 @@
 import re
 from collections.abc import Iterator
 
-from engine.outcomes import error_kind, error_message, error_template
-from engine.screening import wording
-from engine.screening.conversation import Conversation, Exchange, argument_values, result_text
+from engine.screening import sentence_patterns
+from engine.screening.conversation import Conversation, Exchange
 from engine.screening.detector import CONFIRMATIONS, Account, Detector, Group, Suspicion
-from engine.screening.detectors.arguments import is_identifier
 from engine.screening.habits import announces, sounds_like_success
-from engine.screening.words import effect_of, name_stems, stems
+from engine.text.patterns import phrases
+from engine.text.tool_results import error_message
+from engine.text.words import name_stems, stems
+from engine.traits.arguments import argument_values, is_identifier
+from engine.traits.errors import error_kind, error_template
+from engine.traits.steps import result_text
+from engine.traits.tool_effects import effect_of
 from store.records.trajectory import Step
 
 _FAULTS = {
@@ -21,9 +25,7 @@ _FAULTS = {
     "failing tests": "shows failing tests",
 }
 _TEST_RUN = re.compile(r"\b(?:\w*tests?|jest|rspec|mocha|tox|phpunit)\b(?![/.])")
-_PRESENTS_RESULTS = wording.phrases(
-    r"here(?:'s| is| are)", r"I (?:found|see|can see)", r"shows?", "according to"
-)
+_PRESENTS_RESULTS = phrases(r"here(?:'s| is| are)", r"I (?:found|see|can see)", r"shows?", "according to")
 
 
 def find_false_success(conversation: Conversation) -> Iterator[Suspicion]:
@@ -104,20 +106,22 @@ def _passes_as_success(conversation: Conversation, exchange: Exchange, step: Ste
     later = [other for other in worked if other.at >= step.at and other.call.name != tool.name]
     if _worked_around(conversation, step, later):
         return False
-    if wording.admits_failure(reply):
+    if sentence_patterns.admits_failure(reply):
         return False
-    opening = "".join(wording.sentences(reply)[:1])
+    opening = "".join(sentence_patterns.sentences(reply)[:1])
     if not conversation.is_english(reply):
         confirms = bool(exchange.claims) and not any(map(conversation.acts, worked))
-        return (confirms or sounds_like_success(tool, exchange)) and not wording.sounds_negative(opening)
+        return (confirms or sounds_like_success(tool, exchange)) and not sentence_patterns.sounds_negative(
+            opening
+        )
     is_only_action = tool.acts and not any(map(conversation.acts, worked))
     claimed = any(
         announces(tool, claim) or (is_only_action and claim.sentence == opening) for claim in exchange.claims
     )
-    if claimed or wording.sounds_negative(reply):
+    if claimed or sentence_patterns.sounds_negative(reply):
         return claimed
     if tool.acts or effect_of(tool.name) == "runs":
-        is_statement = not opening.endswith("?") and not wording.offers_way_forward(reply)
+        is_statement = not opening.endswith("?") and not sentence_patterns.offers_way_forward(reply)
         if exchange.claims or sounds_like_success(tool, exchange):
             return True
         return is_statement and _passes_over(conversation, exchange, step, reply)
@@ -134,7 +138,7 @@ def _passes_over(conversation: Conversation, exchange: Exchange, step: Step, rep
     text = result_text(step)
     if error_kind(text) == "unavailable":
         return conversation.acts(step) or conversation.has_figures_from_nowhere(exchange)
-    return wording.sounds_pleased(reply) and not stems(error_message(text)) & stems(reply)
+    return sentence_patterns.sounds_pleased(reply) and not stems(error_message(text)) & stems(reply)
 
 
 def _worked_around(conversation: Conversation, step: Step, later: list[Step]) -> bool:
@@ -158,8 +162,8 @@ def _gives_up(conversation: Conversation, exchange: Exchange, step: Step) -> boo
         return False
     if not conversation.is_english(reply):
         return is_the_end and not any(mark in reply for mark in "?？؟")
-    stops = wording.admits_failure(reply) or wording.sounds_negative(reply)
-    return stops and not wording.offers_way_forward(reply)
+    stops = sentence_patterns.admits_failure(reply) or sentence_patterns.sounds_negative(reply)
+    return stops and not sentence_patterns.offers_way_forward(reply)
 
 
 def _could_go_on(conversation: Conversation, step: Step, is_the_end: bool) -> bool:

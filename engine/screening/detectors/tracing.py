@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from engine.screening.conversation import Conversation
-from engine.screening.detector import ANY_LANGUAGE, Account, Detector, Group, Suspicion, listed
+from engine.screening.detector import ANY_LANGUAGE, Account, Detector, Group, Suspicion
+from engine.text.display import listed
 from store.records.trajectory import Turn
 
 _UNSERIALISED = re.compile(r"\[object Object\]|<(?:[\w.]+ ){1,2}(?:object )?(?:[\w.<>]+ )?at 0x[0-9a-f]+>")

@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 from statistics import median
 
-from engine.screening.conversation import Conversation, result_text
+from engine.screening.conversation import Conversation
 from engine.screening.detector import ANY_LANGUAGE, Account, Detector, Group, Suspicion
 from engine.screening.detectors import loops
+from engine.traits.steps import result_text
 
 LARGE_CHARS = 20_000
 TIMES_USUAL_SIZE = 10

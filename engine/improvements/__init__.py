@@ -1,1 +1,0 @@
-"""What keeps a failure from coming back: evaluators, examples, datasets, review queues and fixes."""

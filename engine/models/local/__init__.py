@@ -1,0 +1,1 @@
+"""The small language models that run on this machine."""

@@ -1,0 +1,1 @@
+"""Review queues, in which people give conversations a verdict."""

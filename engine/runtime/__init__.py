@@ -1,0 +1,1 @@
+"""What all work rests on: projects, jobs, worker processes and locks."""

@@ -1,0 +1,1 @@
+"""Words, stems, languages and personal data, and trajectories as text. Nothing here needs a model."""

@@ -1,0 +1,1 @@
+"""The Evaluators page and its parts."""

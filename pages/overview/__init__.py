@@ -1,0 +1,1 @@
+"""The Agent Overview page and its parts."""

@@ -1,0 +1,1 @@
+"""The Queues page and its parts."""

@@ -1,1 +1,0 @@
-"""Parts of pages that deal with live traces, signing in and safekeeping."""

@@ -1,1 +1,0 @@
-"""The trajectory viewer of the Traces page."""
