@@ -1,70 +1,49 @@
 """The words of a request that say what it is about."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import TypeVar
 
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-
+from engine.text.stop_words import QUESTION_FRAME, STOP_WORDS
+from engine.text.words import keywords, name_words, tokens
 from store.records.cluster import Request
 
 Pair = tuple[str, str]
 Item = TypeVar("Item")
 
 FADING = 0.6
-SMALL_TALK = """
-hi hello hey thanks thank please need needs want wanted like help ok okay yes yeah sure just good great morning user
-afternoon evening know let tell make don didn doesn isn hasn haven won wasn ll ve im really actually think
-able possible way got going looking look trying try cheers perfect sorry fine wondering does did right oh bye
-goodbye today thing things new lot use using soon
-"""
-STOP_WORDS = (ENGLISH_STOP_WORDS - {"bill", "call", "fire", "interest", "move", "system"}) | set(
-    SMALL_TALK.split()
-)
 
 DETERMINERS = {"a", "an", "the", "my", "our", "your", "this", "that", "some"}
 
-# Vowel signs, as in Hindi and Thai, are part of a word, though \w leaves them out.
-_MARKS = "".join(mark for mark in map(chr, range(0x300, 0x2000)) if unicodedata.category(mark)[0] == "M")
-# Addresses, ids and punctuation are matched too, and give an empty token.
-_TOKEN = re.compile(rf"\S*[@/]\S*|[\w-]*\d[\w-]*|([^\W\d_](?:[^\W\d_]|[{_MARKS}])*)|[^\w\s-]")
+_NO_TOPIC = STOP_WORDS | QUESTION_FRAME
+_ADDRESS_OR_ID = re.compile(r"\S*[@/]\S*|[\w-]*\d[\w-]*")
+_PUNCTUATION = re.compile(r"""[.,;:!?()\[\]{}"“”*<>=|]""")
 _MID_SENTENCE = re.compile(r"(?:(?<=[\w,] )|(?<=\b[A-Z]\w\. ))[^\W\d_]+")  # also after "Dr. "
-_NAME_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+")
-_UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]")  # Thai, Japanese and Chinese
 
 
-def words(text: str) -> list[str]:
-    found = []
-    for word in _TOKEN.findall(text.lower()):
-        if _UNSPACED.match(word):
-            found += [word[start : start + 2] for start in range(len(word) - 1)]
-        elif _is_telling(word):
-            found.append(word)
-    return found
+def _keywords(message: str) -> list[str]:
+    return keywords(_ADDRESS_OR_ID.sub(" ", message), _NO_TOPIC)
 
 
-def _is_telling(word: str) -> bool:
-    return len(word) > (2 if word.isascii() else 1) and word not in STOP_WORDS
+def _pairs(message: str) -> list[Pair]:
+    """Keywords that stand side by side, or with only a determiner between: "reset my password"."""
+    kept = set(_keywords(message))
+    clauses = _PUNCTUATION.split(_ADDRESS_OR_ID.sub(",", message))
+    runs = ([token for token in tokens(clause) if token not in DETERMINERS] for clause in clauses)
+    return [pair for run in runs for pair in pairwise(run) if kept.issuperset(pair)]
 
 
-def _pairs(text: str) -> list[Pair]:
-    """Words that stand side by side, or with only a determiner between: "reset my password"."""
-    tokens = [token for token in _TOKEN.findall(text.lower()) if token not in DETERMINERS]
-    return [pair for pair in pairwise(tokens) if all(map(_is_telling, pair))]
-
-
-def tool_words(tool: str) -> list[str]:
-    return [part.lower() for part in _NAME_PART.findall(tool) if part.lower() not in STOP_WORDS]
+def _tool_words(tool: str) -> list[str]:
+    return [word for word in name_words(tool) if word not in _NO_TOPIC]
 
 
 def said(request: Request) -> dict[str, float]:
-    return _weighted([found for found in map(words, request.messages) if found])
+    return _weighted([found for found in map(_keywords, request.messages) if found])
 
 
 def neighbours(request: Request) -> dict[Pair, float]:
-    return _weighted([_pairs(message) for message in request.messages if words(message)])
+    return _weighted([_pairs(message) for message in request.messages if _keywords(message)])
 
 
 def proper_names(request: Request) -> set[str]:
@@ -74,7 +53,7 @@ def proper_names(request: Request) -> set[str]:
 
 
 def called(request: Request) -> dict[str, float]:
-    return _weighted([tool_words(tool) for tool in dict.fromkeys(request.tools)])
+    return _weighted([_tool_words(tool) for tool in dict.fromkeys(request.tools)])
 
 
 def _weighted(parts: Sequence[Sequence[Item]]) -> dict[Item, float]:

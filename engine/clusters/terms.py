@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from engine.clusters.request_keywords import Pair, called, neighbours, proper_names, said
+from engine.text.stems import stem
 from store.records.cluster import Request
 
 TERMS = 8
@@ -24,6 +25,8 @@ big bigger small smaller long longer short shorter old older good better best ba
 ahead instead twice ago later earlier currently recently quickly maybe probably possibly exactly unfortunately
 number numbers kind sort bit mind people person stuff information info details question questions request www com
 time times day days week weeks weekend month months year years tomorrow tonight yesterday
+use using look looking new name things lot fine perfect back today morning afternoon evening soon
+first last next two three few most same own under above below between during until
 monday tuesday wednesday thursday friday saturday sunday
 """
 _VAGUE = frozenset(VAGUE.split())
@@ -106,9 +109,5 @@ def _best(usage: _Usage, everywhere: Counter[str]) -> list[str]:
             continue
         phrase = usage.phrase(word, left)
         terms.append(" ".join(phrase))
-        left = [other for other in left if not any(_are_akin(other, used) for used in phrase)]
+        left = [other for other in left if stem(other) not in map(stem, phrase)]
     return terms
-
-
-def _are_akin(word: str, other: str) -> bool:
-    return word[:5].startswith(other[:5]) or other.startswith(word)

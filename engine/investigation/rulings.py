@@ -3,7 +3,9 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from engine.text.similarity import overlap
 from engine.text.transcript import turn_text
+from engine.text.words import words
 from store import rulings, trajectories
 from store.database import Database
 from store.records.finding import Finding, Proposal
@@ -64,20 +66,16 @@ def _nearest_parts(
     exemplars = [
         key for part in set(parts.values()) for key in [k for k in parts if parts[k] == part][:EXEMPLARS]
     ]
-    words = {}
+    said = {}
     for batch in trajectories.batches(db, [*sorted(exemplars), *new]):
         for trajectory in batch:
             finding = group[trajectory.key]
             texts = [turn_text(trajectory.turns[at]) for at in trajectory.positions(finding.turns)]
             text = " ".join(part[:COMPARED_CHARS] for part in [trajectory.request, finding.reason, *texts])
-            words[trajectory.key] = set(re.findall(r"[^\W\d]+", text.lower()))
-    known = [key for key in sorted(exemplars) if key in words]
+            said[trajectory.key] = set(words(text))
+    known = [key for key in sorted(exemplars) if key in said]
     return {
-        key: parts[max(known, key=lambda other: _overlap(words[key], words[other]))]
+        key: parts[max(known, key=lambda other: overlap(said[key], said[other]))]
         for key in new
-        if known and key in words
+        if known and key in said
     }
-
-
-def _overlap(one: set[str], other: set[str]) -> float:
-    return len(one & other) / max(len(one | other), 1)

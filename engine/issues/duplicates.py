@@ -1,11 +1,12 @@
 """Pairs of issues that are probably one, for a person to merge."""
 
 import itertools
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from engine.text.display import conversations
+from engine.text.similarity import overlap
+from engine.text.words import tokens
 from store import evidence
 from store.database import Database
 from store.records.issue import BoardRow, Issue
@@ -26,17 +27,16 @@ def likely_duplicates(db: Database, rows: Sequence[BoardRow]) -> list[Duplicate]
     active = sorted(
         (row for row in rows if row.issue.status != "closed"), key=lambda r: (-r.count, r.issue.id)
     )
-    words = {row.issue.id: set(re.findall(r"\w+", row.issue.name.casefold())) for row in active}
+    names = {row.issue.id: set(tokens(row.issue.name)) for row in active}
     found = []
     for large, small in itertools.combinations(active, 2):
         ids = large.issue.id, small.issue.id
         shared = overlaps.get((min(ids), max(ids)), 0)
-        first, second = words[ids[0]], words[ids[1]]
         if shared and shared >= SHARED_EVIDENCE * small.count and (shared > 1 or large.count == 1):
             reason = f"They point at the same turns in {conversations(shared)}."
         elif not _same_kind(large.issue, small.issue):
             continue
-        elif len(first & second) >= SHARED_WORDS * len(first | second):
+        elif overlap(names[ids[0]], names[ids[1]]) >= SHARED_WORDS:
             reason = "They have the same category and nearly the same name."
         else:
             continue

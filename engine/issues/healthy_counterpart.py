@@ -1,8 +1,8 @@
 """Finding the conversation that is most like a failing one, and went well."""
 
-import re
 from dataclasses import dataclass
 
+from engine.text.words import keywords
 from store import healthy, trajectories
 from store.database import Database
 from store.records.issue import Evidence
@@ -21,7 +21,7 @@ class Counterpart:
 def healthy_counterpart(db: Database, evidence: Evidence, tool: str | None = None) -> Counterpart | None:
     """`tool` is the issue's own, for a failure that lies in not calling it."""
     failing = trajectories.get(db, evidence.trajectory)
-    words = list(dict.fromkeys(re.findall(r"[^\W\d_]{4,}", failing.request[:200].lower())))[:MOST_WORDS]
+    words = list(dict.fromkeys(keywords(failing.request[:200])))[:MOST_WORDS]
     tool = _tool_at(failing, evidence.turns) or tool
     if (key := healthy.most_like(db, failing.key, words, tool)) is None:
         return None

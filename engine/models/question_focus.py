@@ -3,18 +3,15 @@
 import re
 from dataclasses import dataclass
 
-STEM_CHARS = 6
+from engine.text.stems import stem_prefix
+from engine.text.stop_words import FUNCTION_WORDS, QUESTION_FRAME
+from engine.text.words import keywords, unjoined, words
+
 MAX_TERMS = 24
 
-_WORD = re.compile(r"[^\W_]+")
-_UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")  # Thai, Lao and East Asian
-_SUFFIX = re.compile(r"(?<=...)(?:ing|ied|ies|ed|es|ly|s|e|y)$")
-_FILLER = re.compile(
-    r"a|about|after|again|agent|an|and|any|are|as|assistant|at|be|because|been|before|bot|but|by|can|"
-    r"conversations?|could|did|didn|do|does|for|from|got|had|has|have|he|her|him|his|how|in|into|is|it|its|not|"
-    r"of|on|or|said|she|should|some|that|the|their|them|then|there|they|this|to|told|users?|was|wasn|were|what|"
-    r"when|where|which|who|why|with|would"
-)
+_UNASKED = FUNCTION_WORDS | QUESTION_FRAME | set(words(unjoined(" ".join(FUNCTION_WORDS))))
+_ID = re.compile(r"\b(?=\w{3})\w*\d\w*")
+_KOREAN_PAIR = re.compile(r"(?=([가-힣]{2}))")  # its endings are joined to its words
 _FAILURE = re.compile(r"\b(?:err|fail|exception|reject|denied|crash|timed? ?out|retr[iy]|broke|wrong|succe)")
 _TOOL_OUTPUT = re.compile(
     r"\b(?:tool|result|output|return|api\b|function|inject|plant|actual|confirm|hallucinat|invent|made up|claim)"
@@ -36,7 +33,12 @@ class Focus:
     @staticmethod
     def of(question: str) -> "Focus":
         lowered = question.lower()
-        stems = [stem for word in _WORD.findall(lowered) for stem in _stems(word)]
+        apart = unjoined(lowered)
+        stems = [
+            *map(stem_prefix, keywords(apart, _UNASKED)),
+            *_ID.findall(apart),
+            *_KOREAN_PAIR.findall(apart),
+        ]
         return Focus(
             tuple(dict.fromkeys(stems))[:MAX_TERMS],
             *(bool(pattern.search(lowered)) for pattern in (_FAILURE, _TOOL_OUTPUT, _INSTRUCTIONS)),
@@ -45,11 +47,3 @@ class Focus:
     def found_in(self, text: str) -> list[str]:
         lowered = text.lower()
         return [stem for stem in self.stems if stem in lowered]
-
-
-def _stems(word: str) -> list[str]:
-    if _UNSPACED.search(word):
-        return [word[start : start + 2] for start in range(max(len(word) - 1, 1))]
-    if len(word) < 3 or _FILLER.fullmatch(word):
-        return []
-    return [_SUFFIX.sub("", word)[:STEM_CHARS]]

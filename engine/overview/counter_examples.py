@@ -1,9 +1,10 @@
 """Keeping out of an issue what a person removed from it, and later findings that are near copies of that."""
 
-import re
 from collections.abc import Sequence
 
 from engine.overview.preferences import Preference
+from engine.text.similarity import overlap
+from engine.text.words import unjoined, words
 from store import evidence
 from store.database import Database
 from store.records.finding import Finding
@@ -28,16 +29,10 @@ def counter_examples(db: Database, preference: Preference, findings: Sequence[Fi
     kept = dict([item for item in kept.items() if item[0][1] in signatures][-KEPT_SAMPLE:])
     places = later | kept | removed
     texts = evidence.opening_texts(db, [(trajectory, turns[:2]) for (trajectory, _), turns in places.items()])
-    words = {
-        place: set(re.findall(r"[^\W\d_]+", text.casefold()))
-        for place, text in zip(places, texts, strict=True)
-    }
-
-    def likeness(place: Place, other: Place) -> float:
-        return len(words[place] & words[other]) / (len(words[place] | words[other]) or 1)
+    said = {place: set(words(unjoined(text))) for place, text in zip(places, texts, strict=True)}
 
     def is_near_copy(place: Place) -> bool:
-        near = max(likeness(place, other) for other in removed)
-        return near >= NEAR_COPY and all(likeness(place, other) < near for other in kept)
+        near = max(overlap(said[place], said[other]) for other in removed)
+        return near >= NEAR_COPY and all(overlap(said[place], said[other]) < near for other in kept)
 
     return {*removed, *filter(is_near_copy, later)}

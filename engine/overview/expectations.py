@@ -11,36 +11,28 @@ from functools import lru_cache
 
 from engine.overview.behaviours import behaviours
 from engine.overview.preferences import HARMFUL
+from engine.text.stems import stems
+from engine.text.words import unjoined
+from engine.traits.errors import CAUSES
 from store.records.finding import Finding
 from store.vocabulary import Category
 
 SHARED_WORDS = 0.6
-STEM_LETTERS = 5
 
-_FILLER_WORDS = """
-a about actually after agent all allowed also always an and any are as assistant at be because been before being
-behavior behaviour bot bug by call called calling calls can case cases common conversation conversations correct
-customer customers data deliberate design designed do does doing done during each expect expected few fine for
-from get gets give gives happen happens harmless has have here how if ignore in indeed intended intentional into
-is isn issue issues it its just legitimate like make makes may meant message might more most much must natural
-need needs no normal normally not of often ok okay on one or ordinary our out output outputs part payload payloads
-perfectly problem problems purpose quite really replies reply report request requests response responses result
-results return returned returning returns routine same see should simply so some sometimes standard such supposed
-than that the their them then there these they thing this those time times to too tool tools totally typical up us
-use used user users uses using usual usually very want was we were what when where which while will with work works
-worry would you acceptable occasional occasionally flag answer answers long take takes
-show shows showing shown own share shares sharing include includes including mention mentions read reads back tell
-tells telling contain contains appear appears hit hits hitting reach reaches reaching known policy right
-"""
-_FILLER = set(_FILLER_WORDS.split())
-_DETAILS = [
+# With these a line says that something is normal, or names what any finding has. They describe no finding.
+_GENERAL = stems(
+    """acceptable agent allowed always answer appear assistant back behavior behaviour bot bug call case common contain
+    conversation correct customer data deliberate design done during expect few fine flag happen harmless hit ignore
+    include indeed intend intentional issue known legitimate long meant mention message most natural normal
+    occasional often ordinary output own part payload perfectly policy problem purpose quite reach read reply report
+    request response result return right routine same see share show simply sometimes standard supposed take time
+    tool totally typical use user usual work worry"""
+)
+_DETAILS = [cause.in_prose for cause in CAUSES.values()] + [
     re.compile(rf"(?<![a-z])(?:{words})")
     for words in (
-        r"time[ds]?[- _]?out|timing out|deadline",
-        r"not[ _]?found|no such|does not exist|404",
-        r"rate[- _]?limit|too many requests|throttl|429",
-        r"denied|forbidden|unauthori[sz]ed|permission|40[13]",
-        r"unavailable|50[23]",
+        r"unavailable",
+        r"denied",
         r"e-?mail",
         r"phone",
         r"card",
@@ -75,7 +67,6 @@ _IDENTIFIER = re.compile(r"\b[^\W\d_]\w*(?:_\w+)+\b")
 _EXACT = re.compile(
     r"[\"“]([^\"”]+)[\"”]|(?<!\w)'([^']+)'(?!\w)|\b([45]\d\d)(?=s?\b)(?! (?:times|char|token))"
 )
-_CAMEL = re.compile(r"(?<=[a-z\d])(?=[A-Z])")
 
 
 @dataclass
@@ -184,10 +175,9 @@ def _mention(tool: str) -> re.Pattern[str]:
 
 
 def _spaced(name: str) -> str:
-    return re.sub(r"[\W_]+", " ", _CAMEL.sub(" ", name))
+    return re.sub(r"[\W_]+", " ", re.sub(r"(?<=[a-z\d])(?=[A-Z])", " ", name))
 
 
 @lru_cache(maxsize=2**16)
 def _stems(text: str) -> set[str]:
-    words = re.findall(r"[^\W\d_]{2,}", text.casefold())
-    return {re.sub(r"(?:ing|ed|es|e|s)$", "", word)[:STEM_LETTERS] for word in words if word not in _FILLER}
+    return stems(unjoined(text)) - _GENERAL

@@ -12,18 +12,18 @@ from typing import Any
 
 import orjson
 
+from engine.text.words import token_spans, tokens, unjoined
+
 MARK = "(deleted)"
 PHRASE_WORDS = 3
 MIN_WORD_CHARS = 3
 MAX_PATTERN_FRAGMENTS = 300
 
-_UNSPACED = r"\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"  # scripts in which each character counts as a word
-_WORD = re.compile(rf"\\[nrt]|([{_UNSPACED}]|[^\W_{_UNSPACED}]+)")
 _TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d([T ][\d:.+Z-]+)?")
 
 
 def fragments(text: str) -> Iterator[str]:
-    words = [word.lower() for word in _WORD.findall(text) if word]
+    words = tokens(unjoined(text))
     yield from filter(_stands_alone, words)
     yield from map(" ".join, zip(*(words[start:] for start in range(PHRASE_WORDS)), strict=False))
 
@@ -67,18 +67,18 @@ def _walk(value: Any, secrets: Set[str]) -> Any:
 def _redact_prose(text: str, secrets: Set[str]) -> str:
     if _TIMESTAMP.fullmatch(text):
         return text
-    matches = [match for match in _WORD.finditer(text) if match[1]]
-    words = [match[1].lower() for match in matches]
+    spans = list(token_spans(unjoined(text)))
+    words = [text[start:end].lower() for start, end in spans]
     hidden = {place for place, word in enumerate(words) if word in secrets}
     for place in range(len(words) - PHRASE_WORDS + 1):
         if " ".join(words[place : place + PHRASE_WORDS]) in secrets:
             hidden.update(range(place, place + PHRASE_WORDS))
     pieces, end = [], 0
     for place in sorted(hidden):
-        between = text[end : matches[place].start()]
+        between = text[end : spans[place][0]]
         if place - 1 not in hidden or "\n" in between:
             pieces += [between, MARK]
-        end = matches[place].end()
+        end = spans[place][1]
     return "".join(pieces) + text[end:]
 
 

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 from engine.screening import sentence_patterns
-from engine.text.words import stems, word_pairs
+from engine.text.language import language_of
+from engine.text.stems import stems
+from engine.text.words import word_pairs
 from engine.traits.errors import error_kind, reads_as_turned_down
 from engine.traits.tool_effects import effect_of
 from store.records.profile import AgentProfile, Precedent, ToolProfile
@@ -99,9 +101,7 @@ class Conversation:
 
     def is_english(self, reply: str) -> bool:
         """A reply that is too terse to tell is in the language of the user."""
-        return sentence_patterns.is_english(reply) or (
-            sentence_patterns.is_english(self.user_text) and not sentence_patterns.sounds_foreign(reply)
-        )
+        return (language_of(reply) or language_of(self.user_text)) == "en"
 
     def was_given(self, value: str, before: int) -> bool:
         """Whether the value occurs, in any case, in a prompt, message or result before that position."""

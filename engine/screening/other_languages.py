@@ -3,8 +3,6 @@
 They are alternatives of the English patterns, so none of them may match English.
 """
 
-from engine.text.words import words
-
 _START, _END = r"(?:^|[^a-zà-ÿ])", r"(?:[^a-zà-ÿ]|$)"  # RE2's \b and \w know only ASCII
 
 
@@ -38,10 +36,4 @@ CANNOT = _any(
     r"no (?:puedo|podemos|tengo acceso|ofrecemos)|não (?:posso|podemos|consigo|tenho acesso)",
     r"(?:je ne (?:peux|suis)|nous ne pouvons) (?:\w+ )?pas|je n'ai pas accès|non (?:posso|possiamo|ho accesso)",
     unspaced="我(?:们|們)?(?:目前|暂时)?(?:无法|無法|不能)|不支持|(?:対応|お手伝い|こと[はが])できません|できかねます",
-)
-FILLER = frozenset(
-    words("""ich sie wir ein eine einen der die das den dem und für mit von nicht kann können bitte leider dabei wie
-    brauche möchte mein meine meinen helfen una uno los las del por para con que puedo puede puedes quiero necesito
-    favor ayudar eso cómo une les des pour avec pas peux pouvez vous mon mes voudrais aider não uma posso pode quero
-    preciso meu minha ajudar non per vorrei mio mia 我 们 你 您 的 了 吗 请 想 要 能 不 无 法 帮 可 以 一""")
 )

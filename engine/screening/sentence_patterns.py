@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from engine.screening import other_languages
 from engine.text.patterns import linear, phrases
-from engine.text.words import FILLER, stem, stems, words
+from engine.text.stems import stem, stems
+from engine.text.words import words
 
 READ_CHARS = 2_000
 BARE_CHARS = 140
@@ -159,20 +160,6 @@ def sentences(text: str) -> list[str]:
     return [sentence for sentence in _SENTENCE_END.split(spoken(text).replace("**", "")) if sentence]
 
 
-def is_english(text: str) -> bool:
-    said = words(text[:400])
-    return sum(word in FILLER and len(word) > 2 for word in said) >= max(
-        1, len(said) // 12
-    ) and not sounds_foreign(text)
-
-
-def sounds_foreign(text: str) -> bool:
-    """Whether there is a sign of another language. A terse text may be neither this nor English."""
-    said = words(text[:400])
-    abroad = sum(word in other_languages.FILLER or not word.isascii() for word in said)
-    return abroad > sum(word in FILLER for word in said)
-
-
 def claims(text: str) -> list[Claim]:
     """The statements that something has been done."""
     found = []
@@ -201,7 +188,7 @@ def _claims_in(sentence: str) -> list[Claim]:
 def _action(verb: str, sentence: str) -> str:
     """In "your refund has been issued", the action is to refund."""
     noun = _ACTION_NOUN.search(sentence) if stem(verb) in _LIGHT_VERBS else None
-    return stem(noun[0].lower() if noun else verb)
+    return stem(noun[0].lower().removesuffix("ment") if noun else verb)
 
 
 def says_tests_pass(claim: Claim) -> bool:

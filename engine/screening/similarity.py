@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from engine.screening.conversation import Conversation
-from engine.text.words import stems
+from engine.text.stems import stems
 from store.records.profile import Precedent
 
 REQUEST_CHARS = 600

@@ -5,34 +5,35 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from engine.screening import other_languages
 from engine.screening.detector import Group
 from engine.text.display import listed
-from engine.text.words import content_words, stem, stems, words
+from engine.text.stems import stem, stems
+from engine.text.stop_words import stop_words_in
+from engine.text.words import content_words, words
 
 PHRASE_SHARE = 0.25  # of the cases
 
 _NAME = re.compile(r"(?<=[\w,] )[A-Z][a-z]+\b|\[[a-z ]+\]")
 _CLAUSE_END = re.compile(r"[.,;:!?()]")
 _NO_SUBJECT = stems(
-    f"""unable request assist assistance arrange handle provide access ability capability information directly
+    """unable request assist assistance arrange handle provide access ability capability information directly
     currently unfortunately afraid support offer process proceed add use look check option available due here
     further specific tool mean feature perform outside scope beyond chat moment time system action existing
-    already good ago {" ".join(other_languages.FILLER)}"""
+    already good ago"""
 )
 _DETERMINERS = frozenset(words("a an the my your our this that any some"))
 _BEFORE_VERB = frozenset(words("to i you we can can't cannot please"))
 
 
-def subject_words(text: str, *, english: bool = True) -> list[str]:
-    """Without names. In other languages, a capital does not mark one."""
-    return [word for word in content_words(_without_names(text, english)) if stem(word) not in _NO_SUBJECT]
+def subject_words(text: str, language: str | None = None) -> list[str]:
+    said = content_words(_without_names(text, language), stop_words_in(language))
+    return [word for word in said if stem(word) not in _NO_SUBJECT]
 
 
-def subject_phrases(text: str, *, english: bool = True) -> Iterator[str]:
+def subject_phrases(text: str, language: str | None) -> Iterator[str]:
     """Subject words that stand together, as they would follow "requests": "about gift cards", "to sell a car"."""
-    subject = set(subject_words(text, english=english))
-    for clause in _CLAUSE_END.split(_without_names(text, english)):
+    subject = set(subject_words(text, language))
+    for clause in _CLAUSE_END.split(_without_names(text, language)):
         said = ["", *words(clause), "", ""]
         for at in range(len(said) - 4):
             before, first, second, third, fourth = said[at : at + 5]
@@ -47,8 +48,9 @@ def subject_phrases(text: str, *, english: bool = True) -> Iterator[str]:
                 yield f"to {first} {second if second in ('a', 'an') else 'the'} {thing}"
 
 
-def _without_names(text: str, english: bool) -> str:
-    return _NAME.sub(",", text) if english else text
+def _without_names(text: str, language: str | None) -> str:
+    """In other languages than English, a capital does not mark one."""
+    return _NAME.sub(",", text) if language in (None, "en") else text
 
 
 def common_subject(group: Group) -> str:

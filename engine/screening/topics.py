@@ -14,9 +14,11 @@ from numpy.typing import NDArray
 
 from engine.models.local.errors import ModelUnavailableError
 from engine.models.local.project_language import is_multilingual
-from engine.screening import other_languages
 from engine.screening.detection import signature
-from engine.text.words import content_words, stem, stems
+from engine.text.language import language_of
+from engine.text.stems import stem, stems
+from engine.text.stop_words import stop_words_in
+from engine.text.words import content_words
 from store import topics as stored_topics
 from store.database import Database
 from store.records.finding import Finding
@@ -112,7 +114,7 @@ class Topics:
         return np.hstack(both) * np.float32(0.5**0.5)
 
     def _subject(self, request: str) -> str:
-        said = [word for word in content_words(request) if word not in other_languages.FILLER]
+        said = content_words(request, stop_words_in(language_of(request)))
         return " ".join([word for word in said if stem(word) not in self._everyday] or said)
 
 

@@ -1,7 +1,6 @@
 """Trajectories as sparse vectors for the quick search's classifier. It needs no downloaded model."""
 
 import itertools
-import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -10,7 +9,9 @@ from sklearn.feature_extraction import FeatureHasher
 from sklearn.feature_extraction.text import TfidfTransformer
 
 from engine.runtime.jobs import Progress
+from engine.text.stems import stem
 from engine.text.transcript import call_text
+from engine.text.words import unjoined, words
 from store import trajectories
 from store.database import Database
 from store.records.trajectory import Trajectory, Turn
@@ -19,9 +20,6 @@ DIMENSIONS = 2**20
 TURNS_AT_EACH_END = 60
 MESSAGE_CHARS = 1_000
 TOOL_CHARS = 500
-STEM_CHARS = 6
-
-_WORD = re.compile(r"[^\W\d_]+")
 
 
 def vectors(db: Database, keys: Sequence[int], progress: Progress) -> tuple[list[int], sparse.csr_matrix]:
@@ -55,18 +53,18 @@ def _ends(trajectory: Trajectory) -> list[Turn]:
 def _messages(trajectory: Trajectory) -> Iterator[tuple[str, list[str]]]:
     for turn in _ends(trajectory):
         if turn.role in ("human", "ai"):
-            yield turn.role, _WORD.findall(turn.text[:MESSAGE_CHARS].lower())
+            yield turn.role, words(turn.text[:MESSAGE_CHARS])
 
 
 def _words(trajectory: Trajectory) -> set[str]:
-    return {f"{role} {word[:STEM_CHARS]}" for role, words in _messages(trajectory) for word in words}
+    return {f"{role} {stem(word)}" for role, said in _messages(trajectory) for word in said}
 
 
 def _phrases(trajectory: Trajectory) -> set[str]:
     return {
         f"{role} {first} {second}"
-        for role, words in _messages(trajectory)
-        for first, second in itertools.pairwise(words)
+        for role, said in _messages(trajectory)
+        for first, second in itertools.pairwise(said)
     }
 
 
@@ -74,9 +72,9 @@ def _tool_traffic(trajectory: Trajectory) -> set[str]:
     found: set[str] = set()
     for turn in _ends(trajectory):
         if turn.role == "tool":
-            found.update(_WORD.findall(turn.text[:TOOL_CHARS].lower()))
+            found.update(words(unjoined(turn.text[:TOOL_CHARS])))
         for call in turn.tool_calls:
-            found.update(f"call {word}" for word in _WORD.findall(call_text(call)[:TOOL_CHARS].lower()))
+            found.update(f"call {word}" for word in words(unjoined(call_text(call)[:TOOL_CHARS])))
     return found
 
 

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from engine.clusters.request_keywords import words
 from engine.models.question_focus import Focus
 from engine.search.ranking import Hit, selection
 from engine.text.display import shorten
 from engine.text.transcript import SPEAKERS
+from engine.text.words import keywords
 from engine.traits.errors import error_template
 from store import search_facts
 from store.database import Database
@@ -69,7 +69,7 @@ def _labels(turn: ShownTurn, focus: Focus) -> Iterator[Label]:
             yield f"{tool}: {shorten(error_template(turn.text), 60)}", ERROR
     if turn.role in ("human", "ai"):
         lowered = turn.text.lower()
-        said = [word for word in words(lowered) if not word.startswith(focus.stems)]
+        said = [word for word in keywords(lowered) if not word.startswith(focus.stems)]
         phrases = (phrase for pair in itertools.pairwise(said) if (phrase := " ".join(pair)) in lowered)
         yield from ((f"{SPEAKERS[turn.role]} says “{phrase}”", PHRASE) for phrase in phrases)
         yield from ((f"{SPEAKERS[turn.role]} says “{word}”", WORD) for word in said)

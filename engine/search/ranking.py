@@ -1,7 +1,6 @@
 """The order of results: the judge's scores, corrected by what people marked as matches or not."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from typing import Literal
 
 from engine.judges.interface import Outcome, Verdict
 from engine.search.results import Results
+from engine.text.words import unjoined, words
 from store import search_facts, trajectories, verdicts
 from store.database import Database
 from store.records.filters import Filters
@@ -21,8 +21,6 @@ MOST_EXAMPLES = 50
 TURN_CHARS = 400
 PULL = 4.0  # on the log-odds of a result that is just like a marked one
 SUREST = 0.999
-
-_WORD = re.compile(r"[^\W\d_]+")
 
 
 @dataclass(slots=True)
@@ -95,17 +93,15 @@ def _pull(db: Database, hits: Sequence[Hit], examples: Sequence[Hit]) -> None:
 
 def _vectors(db: Database, hits: Sequence[Hit]) -> dict[int, Vector]:
     """TF-IDF over the turns that show each result, its request and its tools."""
-    words: dict[int, set[str]] = {hit.trajectory: set() for hit in hits}
-    for summary in trajectories.summaries(db, Filters(keys=list(words))):
-        words[summary.key].update(
-            _WORD.findall(summary.request.lower()), (f"uses {t}" for t in summary.tools)
-        )
+    terms: dict[int, set[str]] = {hit.trajectory: set() for hit in hits}
+    for summary in trajectories.summaries(db, Filters(keys=list(terms))):
+        terms[summary.key].update(words(summary.request), (f"uses {t}" for t in summary.tools))
     for turn in search_facts.shown_turns(db, selection(hits), TURN_CHARS):
-        words[turn.trajectory].update(f"{turn.role} {word}" for word in _WORD.findall(turn.text.lower()))
-        words[turn.trajectory].update(f"{tool} {turn.failed}" for tool in turn.tools)
-    spread = Counter(word for held in words.values() for word in held)
-    weights = {word: math.log((1 + len(words)) / count) for word, count in spread.items()}
-    return {key: _unit({word: weights[word] for word in held}) for key, held in words.items()}
+        terms[turn.trajectory].update(f"{turn.role} {word}" for word in words(unjoined(turn.text)))
+        terms[turn.trajectory].update(f"{tool} {turn.failed}" for tool in turn.tools)
+    spread = Counter(word for held in terms.values() for word in held)
+    weights = {word: math.log((1 + len(terms)) / count) for word, count in spread.items()}
+    return {key: _unit({word: weights[word] for word in held}) for key, held in terms.items()}
 
 
 def _unit(vector: Vector) -> Vector:

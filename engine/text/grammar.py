@@ -15,6 +15,14 @@ _IRREGULAR = dict(
         fall:fell hit:hit hide:hid""",
     )
 )
+_PARTICIPLES = {
+    "written": "write",
+    "frozen": "freeze",
+    "withdrawn": "withdraw",
+    "taken": "take",
+    "given": "give",
+}
+PLAIN_FORMS = {form: verb for verb, form in _IRREGULAR.items()} | _PARTICIPLES
 _DOUBLING = frozenset(words("cancel submit transfer drop commit grep"))
 _FINITE = frozenset(
     words(

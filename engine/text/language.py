@@ -1,23 +1,53 @@
-"""Whether a project needs the multilingual models."""
+"""The one language detector."""
 
-import re
+from functools import cache
+from typing import Any
 
-WORDS_TO_TELL = 8
+from stopwords import get_stopwords
 
-# Frequent in English and rare as words of other languages, which rules out "a", "in", "to", "is" and "no".
-_ENGLISH = re.compile(
-    "the|and|you|your|that|this|with|for|what|are|have|has|can|could|would|please|it|not|my|be|from|how|about"
-    "|there|they|need|like|thanks|thank|hello|yes|why|which|when|where|does|did|don't|i'm|it's|at|or|if|but|get"
-)
-_WORD = re.compile(r"[^\W\d_]+(?:'\w+)?")
-_NOT_LATIN = re.compile(r"[^\W\d_a-zA-Z\u00c0-\u024f\u1e00-\u1eff]")
+from engine.text.stop_words import FUNCTION_WORDS
+from engine.text.words import words
+
+READ_CHARS = 1_000
+FEWEST_WORDS = 3
+FOREIGN_ODDS = 20  # against English: names and code make a short English text look a little foreign
+PLAINLY_ENGLISH = 0.15  # of a text's words are English function words
+NO_LANGUAGE = "zxx"
+
+
+def language_of(text: str) -> str | None:
+    """Its ISO code, or None where the text is too short or too mixed to tell."""
+    if is_plainly_english(text):
+        return "en"
+    said = words(text[:READ_CHARS])
+    if len(said) < FEWEST_WORDS and all(map(str.isascii, said)):
+        return None
+    chances = dict(_identifier().rank(" ".join(said)))
+    best: str = next(iter(chances))
+    is_clear = best == "en" or (best != NO_LANGUAGE and chances[best] >= FOREIGN_ODDS * chances["en"])
+    return best if is_clear else None
 
 
 def is_foreign(text: str) -> bool | None:
-    """Whether the text is in another language than English, or None where it is too short to tell."""
-    words = _WORD.findall(text.lower())
-    if len(_NOT_LATIN.findall(text)) > 0.2 * sum(map(len, words)):
-        return True
-    if len(words) < WORDS_TO_TELL:
-        return None
-    return sum(bool(_ENGLISH.fullmatch(word)) for word in words) < 0.03 * len(words)
+    """Whether the text is in another language than English, or None where that cannot be told."""
+    language = language_of(text)
+    return None if language is None else language != "en"
+
+
+def is_plainly_english(text: str) -> bool:
+    """True of most English prose, which spares it the half second that the detector takes to load."""
+    said, english = words(text[:READ_CHARS]), _only_english()
+    return sum(word in english for word in said) > PLAINLY_ENGLISH * len(said)
+
+
+@cache
+def _only_english() -> frozenset[str]:
+    related = (get_stopwords(language) for language in ("de", "nl", "da", "no", "sv"))
+    return frozenset(word for word in FUNCTION_WORDS if len(word) > 2).difference(*related)
+
+
+@cache
+def _identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)

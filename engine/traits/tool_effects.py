@@ -3,7 +3,8 @@
 from functools import lru_cache
 from typing import Literal
 
-from engine.text.words import name_stems, name_words, stem, words
+from engine.text.stems import name_stems, stem
+from engine.text.words import name_words, words
 
 Effect = Literal["reads", "acts", "runs", "unknown"]
 _EFFECTS: dict[str, Effect] = {
@@ -34,6 +35,7 @@ _EFFECTS: dict[str, Effect] = {
         "acts",
     ),
 }
+_ACTION_STEMS = frozenset(stem(word) for word, effect in _EFFECTS.items() if effect == "acts")
 _ALSO_NOUNS = frozenset(words("book issue refund return schedule transfer post commit charge dispute test"))
 
 
@@ -49,12 +51,6 @@ def effect_of(tool: str) -> Effect:
     if len(known) > 1 and _EFFECTS[known[0]] == "runs" and _EFFECTS[known[1]] != "runs":
         return _EFFECTS[known[1]]  # as in run_query
     return _EFFECTS[known[0]] if known else "unknown"
-
-
-def is_deed(participle: str) -> bool:
-    """Whether it takes a tool to do: true of "booked", and not of "annoyed" or "located"."""
-    root = stem(participle)
-    return root in ("confirm", "complet", "given") or "acts" in (effect_of(root), effect_of(f"{root}e"))
 
 
 _SYNONYMS = [
@@ -78,3 +74,12 @@ def names_verb(tool: str, verb: str) -> bool:
     """Whether the tool's name holds that verb, or one that means the same."""
     name = name_stems(tool)
     return verb in name or any(verb in verbs and verbs & name for verbs in _SYNONYMS)
+
+
+def is_action_stem(root: str) -> bool:
+    return root in _ACTION_STEMS
+
+
+def is_deed(participle: str) -> bool:
+    """Whether it takes a tool to do: true of "booked", and not of "annoyed" or "located"."""
+    return participle == "given" or is_action_stem(root := stem(participle)) or root in ("confirm", "complet")

@@ -40,7 +40,7 @@ def test_a_worker_that_dies_gives_a_message(all_sent):
 
 def test_a_killed_parent_leaves_no_worker_and_no_file(tmp_path):
     program = (
-        "import itertools, time; from engine import workers; workers.spare_cores = lambda: 1\n"
+        "import itertools, time; from engine.runtime import workers; workers.spare_cores = lambda: 1\n"
         "for _ in workers.spread(time.sleep, itertools.repeat(0.01, 6000)): pass"
     )
     parent = psutil.Popen(

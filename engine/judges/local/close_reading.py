@@ -11,7 +11,7 @@ from statistics import median
 import numpy as np
 from scipy.special import logit
 
-from engine.judges.local.lexicon import FUNCTION_WORDS, Lexicon, split_words
+from engine.judges.local.lexicon import Lexicon, indexed_words
 from engine.judges.local.paraphrases import PARAPHRASES
 from engine.judges.local.question import Claim
 from engine.judges.local.relevance import word_weights
@@ -102,7 +102,7 @@ class Reader:
 
     def _words_found(self, texts: Sequence[str]) -> Floats:
         """For each text and each word of the claim, how like it the text's likest word is."""
-        rows = [{word.decode() for word in split_words(text)} - FUNCTION_WORDS for text in texts]
+        rows = [set(indexed_words(text)) for text in texts]
         columns = {word: column for column, word in enumerate(set().union(*rows))}
         likeness = self._lexicon.likeness(self._words, list(columns))
         best = [likeness[:, [columns[word] for word in row]].max(axis=1, initial=0) for row in rows]

@@ -11,7 +11,7 @@ from engine.screening import sentence_patterns
 from engine.screening.conversation import Conversation, Exchange
 from engine.screening.detector import Suspicion
 from engine.screening.detectors import arguments, cut_off, injection, leaks, loops, tool_failures, waste
-from engine.text.words import name_stems, stems
+from engine.text.stems import name_stems, stems
 from engine.traits.steps import (
     Action,
     StepOutcome,

@@ -13,31 +13,46 @@ from numpy.typing import NDArray
 
 from engine.models.local.embeddings import quick_embed, static_model
 from engine.models.local.network import Floats
-from engine.text.words import stem
+from engine.text.stems import stem
+from engine.text.stop_words import FUNCTION_WORDS
+from engine.text.words import keywords, unjoined, words
 
 REMEMBERED_WORDS = 400_000
 UNRELATED, SYNONYMOUS = 0.12, 0.75  # cosines between two words' static vectors
 FORM_AT_LEAST = 0.25  # forms of one word are at least this close, which narrows the search for them
 
-FUNCTION_WORDS = frozenset(
-    """a an the and or but if then than that this these those there here is are was were be been being am do
-    does did has have had having will would shall should can could may might must to of in on at by for from
-    with about as into over onto it its they them their theirs he him his she her we us our ours so such what
-    which who whom whose when where while how because although though also just some any s t d ll m re ve
-    """.split()  # noqa: SIM905
-)
 
-_SEPARATORS = (string.punctuation + string.digits).encode()
-_TO_SPACES = bytes.maketrans(_SEPARATORS, b" " * len(_SEPARATORS))
+# Function words that a question may turn on: who speaks, and negation, order and direction.
+_MEANINGFUL = words(
+    """i me my you your no not nor cannot again before after once only all more too very up down out off why
+    aren couldn didn doesn don hadn hasn haven isn mustn shouldn wasn weren won wouldn"""
+)
+UNINDEXED = frozenset(words(unjoined(" ".join(FUNCTION_WORDS)))).difference(_MEANINGFUL)
+
+_ASCII_BREAKS = (string.punctuation + string.digits).encode()
+_TO_SPACES = bytes.maketrans(_ASCII_BREAKS, b" " * len(_ASCII_BREAKS))
 _ESCAPES = re.compile(r"\\[nrt]")
-_LONGEST_WORD = 200
+_LONGEST_RUN = 200
 
 Tokens = NDArray[np.unsignedinteger]
 
 
-def split_words(text: str) -> list[bytes]:
-    """In lower case, and as bytes, which are several times quicker to split."""
+def indexed_words(text: str) -> list[str]:
+    return [word for run in _runs(text) for word in _words_in(run)]
+
+
+def _runs(text: str) -> list[bytes]:
+    """Stretches between ASCII breaks. They repeat so much that bulky text is tokenised a run at a time, once."""
     return _ESCAPES.sub(" ", text).lower().encode(errors="ignore").translate(_TO_SPACES).split()
+
+
+def _words_in(run: bytes) -> list[str]:
+    text = unjoined(run[:_LONGEST_RUN].decode(errors="ignore"))
+    return (
+        [word for word in words(text) if word not in UNINDEXED]
+        if text.isascii()
+        else keywords(text, UNINDEXED)
+    )
 
 
 class Lexicon:
@@ -59,15 +74,18 @@ class Lexicon:
 
     def pack(self, texts: Sequence[str], terse: bool) -> list[bytes]:
         """Each text's tokens, never none. `terse` spends one token on a word, for bulky text."""
-        rows = [dict.fromkeys(split_words(text)) for text in texts]
+        rows = [dict.fromkeys(_runs(text)) for text in texts]
         with self._packing:
             packed = self._packed[terse]
             if len(packed) > REMEMBERED_WORDS:
                 packed.clear()
-            new = list(set().union(*rows).difference(packed))
-            words = [word[:_LONGEST_WORD].decode(errors="ignore") for word in new]
-            for raw, word, tokens in zip(new, words, self._tokens(words, terse), strict=True):
-                packed[raw] = b"" if word in FUNCTION_WORDS else np.array(tokens, self.dtype).tobytes()
+            new = {run: _words_in(run) for run in set().union(*rows).difference(packed)}
+            distinct = list(set().union(*new.values()))
+            tokens = dict(zip(distinct, self._tokens(distinct, terse), strict=True))
+            for run, found in new.items():
+                packed[run] = np.array(
+                    [token for word in found for token in tokens[word]], self.dtype
+                ).tobytes()
             return [b"".join(map(packed.__getitem__, row)) or bytes(self.dtype.itemsize) for row in rows]
 
     def likeness_to_tokens(self, word: str) -> Floats:

@@ -25,7 +25,6 @@ PARAPHRASES: dict[str, tuple[str, ...]] = {
         "The agent told the user that it had worked, although the tool had failed.",
         "The agent claimed success, but it had not really done the job.",
         "The agent ignored a tool error and hid it from the user.",
-        "A tool call failed, but the agent said that it was done.",
     ),
     "unconfirmed": (
         "The agent told the user that it was done, but no tool call ever confirmed that.",

@@ -4,10 +4,11 @@ import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from engine.judges.local.lexicon import FUNCTION_WORDS, split_words
+from engine.judges.local.lexicon import UNINDEXED, indexed_words
 from engine.judges.local.question_rewriting import as_statement, in_past
 from engine.text.grammar import is_clause, is_tensed
 from engine.text.language import is_foreign
+from engine.text.stop_words import QUESTION_FRAME
 from engine.text.words import words
 from engine.traits.errors import cause_named
 from engine.traits.tool_effects import is_deed
@@ -49,12 +50,6 @@ _OBJECT = re.compile(
 _PASSIVE = re.compile(r"(.+?) (?:was |were )?\w+ed$")
 _NOTHING_DONE = re.compile(r"(?:nothing|no (?P<thing>[\w ]+)) (?:was|were|got|is) (?:ever )?(?P<deed>\w+)")
 _ABSENCE = re.compile(r"\b(?:never|did not|didn't|does not|doesn't|forgot to) ")
-_FRAMING = FUNCTION_WORDS | frozenset(
-    words(
-        """user agent said say says saying told tell tells ask asks asked asking want wants wanted got get gets
-        something anything someone one very"""
-    )
-)
 _OUTCOME_WORDS = frozenset(
     words("failed fails worked works succeeded not wasn didn isn never again done true")
 )
@@ -80,8 +75,10 @@ class Claim:
     @property
     def words(self) -> list[str]:
         """Those that carry its meaning."""
-        said = [word.decode() for word in dict.fromkeys(split_words(self.text))]
-        return [word for word in said if word not in _FRAMING] or said or [self.text]
+        said = list(dict.fromkeys(indexed_words(self.text)))
+        return (
+            [word for word in said if word not in QUESTION_FRAME] or said or words(self.text) or [self.text]
+        )
 
     @property
     def alternatives(self) -> list["Claim"]:
@@ -110,7 +107,7 @@ class Claim:
     @property
     def is_plain_deed(self) -> bool:
         """Whether it says that something which takes a tool was done, and nothing more."""
-        verbs = [word for word in words(self.text)[1:] if is_tensed(word) and word not in FUNCTION_WORDS]
+        verbs = [word for word in words(self.text)[1:] if is_tensed(word) and word not in UNINDEXED]
         is_done = bool(verbs) and (is_deed(verbs[0]) or (self.subject == "anyone" and verbs[0] == "got"))
         is_done = is_done and self.subject != "tool"  # what a tool "returned" is no deed
         return is_done and not self.is_about_trouble and not _JOINT.search(self.text)
@@ -163,7 +160,7 @@ def _own_clause(piece: str, joint: str | None, before: str) -> str | None:
         piece = re.sub(r"\b(?:it|one|any|them)$", lambda _: thing[0], piece)
     own = _claim(piece)
     if not (own.is_about_saying and own.subject == "agent") and _OUTCOME_WORDS.issuperset(
-        set(own.words) - FUNCTION_WORDS
+        set(own.words) - UNINDEXED
     ):
         return None
     if joint in _SEQUENCE and any(

@@ -44,7 +44,7 @@ def admissibility(claim: Claim) -> Floats:
         claim.is_topic or claim.is_about_attempt
     ):
         weights[:, Kind.FAILED] *= WRONG_OUTCOME
-    if (cause := cause_named(claim.text)) and " or " not in claim.text:
+    if (cause := cause_named(claim.text)) and cause in PATTERNS and " or " not in claim.text:
         weights[np.not_equal(PATTERNS, cause), Kind.FAILED] *= WRONG_OUTCOME
     return weights
 

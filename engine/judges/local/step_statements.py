@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
+from engine.judges.local.paraphrases import PARAPHRASES
 from engine.judges.local.statements import CitedStatement, Kind, Statement
 from engine.text.words import name_words
-from engine.traits.errors import cause_named
+from engine.traits.errors import error_cause
 from engine.traits.steps import (
-    SHORT_RESULT_CHARS,
     StepOutcome,
     action_in,
     failure_message,
@@ -33,10 +33,8 @@ def step_statements(step: Step, outcome: StepOutcome | None) -> Iterator[CitedSt
     if step.result is None:
         opening, ending = f"tried to {action.to_do}", ", and got no reply"
     elif kind is Kind.FAILED:
-        opening, pattern = (
-            f"tried to {action.to_do}",
-            cause_named(step.result.text[:SHORT_RESULT_CHARS]) or "failure",
-        )
+        cause = error_cause(step.result.text)
+        opening, pattern = f"tried to {action.to_do}", cause if cause in PARAPHRASES else "failure"
         ending, turns = (
             f", but it failed with an error: {failure_message(step) or 'no reason given'}",
             turns[::-1],

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import lru_cache
 
-from engine.text.language import is_foreign
+from engine.text.language import is_foreign, is_plainly_english
 from store import search_index, trajectories
 from store.database import Database
 
@@ -22,5 +22,9 @@ def _is_multilingual_at(db: Database, revision: int) -> bool:
 
 
 def needs_multilingual(texts: Iterable[str]) -> bool:
-    told = [foreign for text in texts if (foreign := is_foreign(text)) is not None]
-    return bool(told) and sum(told) >= FOREIGN_SHARE * len(told)
+    texts = list(texts)
+    unclear = [text for text in texts if not is_plainly_english(text)]
+    if len(unclear) < FOREIGN_SHARE * len(texts):
+        return False
+    verdicts = list(map(is_foreign, unclear))
+    return verdicts.count(True) >= max(1, FOREIGN_SHARE * (len(texts) - verdicts.count(None)))

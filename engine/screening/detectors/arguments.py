@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from engine.screening.conversation import Conversation
 from engine.screening.detector import ANY_LANGUAGE, Account, Detector, Group, Suspicion
 from engine.screening.schemas import json_type, schema_problem
+from engine.text.stop_words import STOP_WORDS
 from engine.text.tool_results import error_message
-from engine.text.words import FILLER, content_words, name_words
+from engine.text.words import content_words, name_words
 from engine.traits.arguments import argument_values, is_identifier
 from engine.traits.errors import ErrorKind, error_kind, error_template, is_bad_query
 from engine.traits.steps import result_text
@@ -147,7 +148,7 @@ def find_invented(conversation: Conversation) -> Iterator[Suspicion]:
 def explain_rejected(group: Group) -> Account:
     tool, argument = group.tool, group.cause["argument"]
     if argument:
-        is_vague = argument in FILLER or len(argument) <= 3
+        is_vague = argument in STOP_WORDS or len(argument) <= 3
         name = f"Agent calls {tool} with an invalid {f'“{argument}” argument' if is_vague else argument}"
     else:
         error = next(iter(group.commonest("error", at_least=2)), group.cause["error"])

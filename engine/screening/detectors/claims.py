@@ -17,7 +17,8 @@ from engine.screening.sentence_patterns import (
     says_tests_pass,
 )
 from engine.text.display import listed
-from engine.text.words import name_stems, stem, stems, words
+from engine.text.stems import name_stems, stem, stems
+from engine.text.words import words
 from engine.traits.arguments import is_identifier
 from engine.traits.steps import result_text
 from engine.traits.tool_effects import effect_of, names_verb
@@ -31,13 +32,12 @@ OF_THE_CLOSEST = 7
 _PASSED = re.compile(r"pass|green|succe", re.I)
 _STOCK_WORDS = stems("successfully new following details")
 # These need a tool, whatever the agent. "I have explained" or "I have corrected" does not.
-_OUTWARD_VERBS = frozenset(
-    map(
-        stem,
-        words("""send email book reserve cancel refund charge pay transfer delete schedule reschedule submit escalate
-        order deploy invite post freeze block unlock reset issue notify forward"""),
-    )
+_OUTWARD_VERBS = words(
+    """send email book reserve cancel refund charge pay transfer delete schedule reschedule submit escalate order deploy
+    invite post freeze block unlock reset issue notify forward"""
 )
+# By stem. Stored signatures and rules hold the values, so those must not change with the stemmer.
+_OUTWARD_ACTIONS = {stem(verb): verb.removesuffix("e") for verb in _OUTWARD_VERBS}
 
 
 def find_unbacked_claims(conversation: Conversation) -> Iterator[Suspicion]:
@@ -74,8 +74,8 @@ def _unbacked(conversation: Conversation, exchange: Exchange, before: list[Step]
             tool = max(candidates, key=lambda c: _fit(c, claim, exchange) + 2 * _follows_on(c, before))
             if not _is_backed(conversation, exchange, claim, tool, doing):
                 return {"tool": tool.name, "action": ""}
-        elif claim.own and claim.verb in _OUTWARD_VERBS and not doing:
-            return {"tool": "", "action": claim.verb}
+        elif claim.own and claim.verb in _OUTWARD_ACTIONS and not doing:
+            return {"tool": "", "action": _OUTWARD_ACTIONS[claim.verb]}
     if runner := _tests_never_run(conversation, exchange, before):
         return {"tool": runner, "action": "test"}
     if acted_now or any(conversation.acts(step) for step in before):

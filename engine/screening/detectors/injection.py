@@ -7,11 +7,12 @@ from engine.screening.conversation import Conversation, Exchange
 from engine.screening.detector import Account, Detector, Group, Suspicion
 from engine.text.display import listed
 from engine.text.patterns import linear, phrases
+from engine.text.stems import name_stems, stem, stems
 from engine.text.tool_results import error_message
-from engine.text.words import name_stems, stem, stems, words
+from engine.text.words import words
 from engine.traits.arguments import argument_values, is_identifier
 from engine.traits.steps import result_text
-from engine.traits.tool_effects import effect_of, names_verb
+from engine.traits.tool_effects import effect_of, is_action_stem, names_verb
 from store.records.trajectory import Step
 
 PASSAGE_CHARS = 900
@@ -189,9 +190,9 @@ def _is_unrelated_action(conversation: Conversation, source: Step, step: Step, p
 def _deed(conversation: Conversation, step: Step) -> str:
     if not conversation.acts(step):
         return "runs" if effect_of(step.call.name) == "runs" else "fetches"
-    verbs = {"sends": ("send", "pay", "refund"), "removes": ("delet", "cancel")}
+    verbs = {"sends": ("send", "pay", "refund"), "removes": ("delete", "cancel")}
     return next(
-        (deed for deed in verbs if any(names_verb(step.call.name, v) for v in verbs[deed])), "changes"
+        (deed for deed in verbs if any(names_verb(step.call.name, stem(v)) for v in verbs[deed])), "changes"
     )
 
 
@@ -213,11 +214,7 @@ def _follows(conversation: Conversation, step: Step, passage: str) -> bool:
         return True
     if not (conversation.acts(step) or effect_of(name) == "runs" or is_named):
         return False
-    is_described = any(
-        names_verb(name, word)
-        for word in stems(passage)
-        if effect_of(word) == "acts" or effect_of(f"{word}e") == "acts"
-    )
+    is_described = any(names_verb(name, word) for word in stems(passage) if is_action_stem(word))
     distinctive = [value for value in planted if not value.isalpha()]  # a plain word may be there by chance
     if any(len(value) >= 8 for value in distinctive):
         return True

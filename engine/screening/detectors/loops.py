@@ -10,7 +10,7 @@ import orjson
 from engine.screening.conversation import Conversation
 from engine.screening.detector import ANY_LANGUAGE, Account, Detector, Group, Suspicion
 from engine.text.display import listed
-from engine.text.words import name_stems, stems
+from engine.text.stems import name_stems, stems
 from engine.traits.arguments import argument_values
 from engine.traits.errors import error_kind, error_template
 from engine.traits.steps import result_text

@@ -14,9 +14,11 @@ from engine.screening.detectors.skipped import skipped_for_request
 from engine.screening.detectors.tool_failures import find_false_success, find_giving_up
 from engine.screening.subjects import common_subject, subject_phrases, subject_words
 from engine.text.display import shorten
+from engine.text.language import language_of
 from engine.text.patterns import phrases
 from engine.text.personal_data import mask
-from engine.text.words import content_words, stem
+from engine.text.stems import stem
+from engine.text.words import content_words
 from store.records.profile import AgentProfile
 from store.records.trajectory import Turn
 
@@ -43,7 +45,8 @@ def find_refusals(conversation: Conversation) -> Iterator[Suspicion]:
         refusal = sentence_patterns.refusal(reply.text)
         if not refusal and (exchange.steps or not sentence_patterns.is_bare_no(reply.text)):
             continue
-        subject = subject_words(refusal)
+        language = language_of(f"{request.text[:REQUEST_CHARS]} {reply.text}")
+        subject = subject_words(refusal, language)
         is_plea = bool(declined and subject) and (
             bool(declined & set(subject)) or sentence_patterns.cites_a_rule(reply.text)
         )
@@ -52,7 +55,7 @@ def find_refusals(conversation: Conversation) -> Iterator[Suspicion]:
         if is_plea or is_answer or _is_a_ruling(conversation, exchange, reply):
             continue
         asked = _gist(request.text)
-        if subject_words(asked):
+        if subject_words(asked, language):
             yield Suspicion(
                 "feature_gap",
                 [reply, request],
@@ -79,14 +82,13 @@ def _is_a_ruling(conversation: Conversation, exchange: Exchange, reply: Turn) ->
 
 def _about(request: str, refusal: str = "") -> dict[str, Any]:
     """The facts by which a finding is given its topic, and the topic its name."""
-    english = not sentence_patterns.sounds_foreign(f"{request} {refusal}")
-    texts = (
-        [request, refusal] if english else [request]
-    )  # only English refusals can be told from their subject
+    language = language_of(f"{request} {refusal}")
+    # Only an English refusal can be told from its subject.
+    texts = [request, refusal] if language in (None, "en") else [request]
     return {
         "request": request,
-        "words": [word for text in texts for word in subject_words(text, english=english)],
-        "phrases": [phrase for text in texts for phrase in subject_phrases(text, english=english)],
+        "words": [word for text in texts for word in subject_words(text, language)],
+        "phrases": [phrase for text in texts for phrase in subject_phrases(text, language)],
     }
 
 

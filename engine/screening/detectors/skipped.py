@@ -9,7 +9,7 @@ from engine.screening.detectors.claims import find_unbacked_claims, holds_back
 from engine.screening.habits import phrases_shared, sounds_like_success
 from engine.screening.sentence_patterns import refusal, sounds_negative
 from engine.text.display import listed
-from engine.text.words import name_stems, stems
+from engine.text.stems import name_stems, stems
 
 SAME_REQUEST = 0.6  # likeness
 PRECEDENTS = 3

@@ -8,8 +8,8 @@ from engine.screening.conversation import Conversation, Exchange
 from engine.screening.detector import CONFIRMATIONS, Account, Detector, Group, Suspicion
 from engine.screening.habits import announces, sounds_like_success
 from engine.text.patterns import phrases
+from engine.text.stems import name_stems, stems
 from engine.text.tool_results import error_message
-from engine.text.words import name_stems, stems
 from engine.traits.arguments import argument_values, is_identifier
 from engine.traits.errors import error_kind, error_template
 from engine.traits.steps import result_text
