@@ -7,12 +7,10 @@ from typing import NamedTuple
 from engine.investigation.contrast import Baseline
 from engine.investigation.judge_findings import explain_reported, join_restatements
 from engine.runtime.jobs import Progress
-from engine.screening.detection import DETECTORS
 from engine.screening.detector import Group, Harm
-from engine.screening.detectors.arguments import REJECTED_ARGUMENTS
-from engine.screening.detectors.loops import LOOPS
-from engine.screening.detectors.tool_failures import FALSE_SUCCESS
+from engine.screening.detectors import false_success, loop, rejected_arguments
 from engine.screening.profile import load_profile
+from engine.screening.registry import DETECTORS
 from engine.text.display import shorten
 from store.database import Database
 from store.records.finding import Finding, Proposal, Rule
@@ -23,7 +21,7 @@ SMALL_PROJECT = 50  # conversations, among which two cases are a pattern
 WIDE_SHARE = 0.1
 WIDE_COUNT = 20
 
-_QUOTE_THE_ERROR = (LOOPS.name, FALSE_SUCCESS.name)
+_QUOTE_THE_ERROR = (loop.DETECTOR.name, false_success.DETECTOR.name)
 
 
 class Scale(NamedTuple):
@@ -54,16 +52,16 @@ def investigate(db: Database, findings: Sequence[Finding], progress: Progress) -
     groups = join_restatements(groups)
     progress.begin("Grouping findings by cause", len(groups))
     baseline = Baseline(db, load_profile(db), {finding.trajectory for finding in findings})
-    told = {(f.trajectory, turn) for f in findings if f.detector in _QUOTE_THE_ERROR for turn in f.turns}
+    quoted = {(f.trajectory, turn) for f in findings if f.detector in _QUOTE_THE_ERROR for turn in f.turns}
     proposals = []
     for signature, members in groups.items():
-        proposals.append(_propose(signature, members, baseline, told))
+        proposals.append(_propose(signature, members, baseline, quoted))
         progress.advance()
     return sorted(proposals, key=lambda p: (-SEVERITIES.index(p.severity), -len(p.findings), p.signature))
 
 
 def _propose(
-    signature: str, findings: list[Finding], baseline: Baseline, told: set[tuple[int, int]]
+    signature: str, findings: list[Finding], baseline: Baseline, quoted: set[tuple[int, int]]
 ) -> Proposal:
     own = Group([finding for finding in findings if finding.signature == signature], baseline.profile)
     first = own.findings[0]
@@ -82,18 +80,18 @@ def _propose(
         proposed_actions=account.actions,
         rule=Rule(detector=detector.name, parameters=own.cause) if detector else None,
         question=account.question,
-        one_off=len(_untold(findings, told)) < _least_cases(account.harm, baseline.conversations),
+        one_off=len(_unexplained(findings, quoted)) < _least_cases(account.harm, baseline.conversations),
     )
 
 
-def _untold(findings: list[Finding], told: set[tuple[int, int]]) -> set[int]:
+def _unexplained(findings: list[Finding], quoted: set[tuple[int, int]]) -> set[int]:
     """Their conversations, less those where a bare error is already part of a loop or of a false success."""
     return {
         finding.trajectory
         for finding in findings
-        if finding.detector != REJECTED_ARGUMENTS.name
+        if finding.detector != rejected_arguments.DETECTOR.name
         or finding.details["cause"]["argument"]
-        or (finding.trajectory, finding.turns[0]) not in told
+        or (finding.trajectory, finding.turns[0]) not in quoted
     }
 
 

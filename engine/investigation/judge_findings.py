@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from engine.screening.detection import DETECTORS
 from engine.screening.detector import Account, Group, Harm
+from engine.screening.registry import DETECTORS
 from store.records.finding import Finding
 from store.vocabulary import CATEGORY_MEANINGS, Category
 

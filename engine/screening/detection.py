@@ -1,23 +1,9 @@
-"""Every detector, and running some of them over trajectories. Screening and rules both come through here."""
+"""Running detectors over trajectories. Screening and rules both come through here."""
 
 from collections.abc import Iterable, Sequence
 
 from engine.screening.conversation import Conversation
 from engine.screening.detector import Detector, Suspicion
-from engine.screening.detectors import (
-    arguments,
-    claims,
-    consent,
-    cut_off,
-    injection,
-    leaks,
-    loops,
-    requests,
-    skipped,
-    tool_failures,
-    tracing,
-    waste,
-)
 from engine.screening.similarity import attach_similar
 from engine.text.personal_data import mask
 from store.records.finding import Finding
@@ -25,28 +11,6 @@ from store.records.profile import AgentProfile
 from store.records.trajectory import Trajectory
 
 MAX_TURNS_CITED = 24
-
-DETECTORS = {
-    detector.name: detector
-    for detector in (
-        loops.LOOPS,
-        tool_failures.FALSE_SUCCESS,
-        tool_failures.GIVING_UP,
-        arguments.REJECTED_ARGUMENTS,
-        arguments.INVENTED_ARGUMENTS,
-        claims.UNBACKED_CLAIMS,
-        skipped.SKIPPED_TOOLS,
-        consent.UNCONFIRMED_ACTIONS,
-        waste.EXCESS_STEPS,
-        waste.OVERSIZED_RESULTS,
-        cut_off.CUT_OFF,
-        leaks.LEAKS,
-        injection.INJECTION,
-        requests.REFUSALS,
-        requests.TROUBLED_REQUESTS,
-        tracing.BROKEN_TRACING,
-    )
-}
 
 
 def detect(
@@ -76,10 +40,6 @@ def one_per_cause(findings: Iterable[Finding]) -> list[Finding]:
     return list(merged.values())
 
 
-def signature(detector: str, cause: dict[str, str]) -> str:
-    return ":".join([detector, *(cause[name] for name in DETECTORS[detector].parameters)]).rstrip(":")
-
-
 def _finding(detector: Detector, trajectory: Trajectory, suspicion: Suspicion) -> Finding:
     facts = {name: mask(fact) if isinstance(fact, str) else fact for name, fact in suspicion.facts.items()}
     return Finding(
@@ -87,7 +47,7 @@ def _finding(detector: Detector, trajectory: Trajectory, suspicion: Suspicion) -
         turns=[turn.key for turn in suspicion.turns if turn],
         category=suspicion.category,
         detector=detector.name,
-        signature=signature(detector.name, suspicion.cause),
+        signature=detector.signature(suspicion.cause),
         reason=mask(suspicion.reason),
         tool=suspicion.cause.get("tool") or suspicion.facts.get("tool"),
         details={"cause": suspicion.cause, **facts},

@@ -1,10 +1,12 @@
-"""What a detector is: how it finds a failure, and how it words a group of its findings."""
+"""What a detector is: how it finds a failure, words a group of its findings, and tells search of them."""
 
+import operator
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from engine.runtime import versions
 from engine.screening.conversation import Conversation
 from store.records.finding import Finding
 from store.records.profile import AgentProfile
@@ -78,12 +80,59 @@ class Account:
     question: str | None = None
 
 
+Shown = tuple[str, Sequence[Turn | None]]  # what happened, as a plain sentence, and the turns that show it
+
+
 @dataclass(frozen=True)
+class Parameter:
+    """One part of a cause. Findings that agree in all of them are one issue, and a rule can ask for any."""
+
+    name: str
+    condition: str  # for a rule's description, with {} for the value
+    matches: Callable[[str, str], bool] = operator.eq  # a rule's value, and a finding's
+
+
+TOOL = Parameter("tool", "the tool is {}")
+ARGUMENT = Parameter("argument", "the argument is {}")
+TOPIC = Parameter("topic", "the request is on this issue's topic")  # left empty: topics.py fills it in
+
+
+@dataclass(frozen=True)
+class SearchFact:
+    """Something that the local judge can find. `find` sees one conversation, and no profile of the agent."""
+
+    find: Callable[[Conversation], Iterable[Shown]]
+    sentences: Sequence[str]  # general ways to say it, with which a question is compared
+    denies_action: bool = False  # it names an action only to say that it did not happen
+    discredits_reply: bool = False  # its first turn is a reply that cannot be taken at its word
+
+
+def reasons_of(
+    find: Callable[[Conversation], Iterable[Suspicion]],
+) -> Callable[[Conversation], Iterable[Shown]]:
+    """For a search fact that is just what the detector finds."""
+    return lambda conversation: ((found.reason, found.turns) for found in find(conversation))
+
+
+@dataclass(frozen=True, kw_only=True)
 class Detector:
     name: str
+    version: int  # raise it with any change to what is found or said, and projects are read again
     looks_for: str
     languages: str
-    parameters: tuple[str, ...]
+    parameters: Sequence[Parameter]
     find: Callable[[Conversation], Iterable[Suspicion]]
     explain: Callable[[Group], Account]
+    search: Sequence[SearchFact] = ()
+    uses: Sequence["Detector"] = ()  # those whose code it calls
     compares_requests: bool = False  # it reads `Conversation.similar`
+
+    @property
+    def method(self) -> str:
+        """The versions of all that its findings rest on."""
+        return "+".join(
+            [f"{self.version}.{versions.PROFILE}.{versions.TEXT}", *(used.method for used in self.uses)]
+        )
+
+    def signature(self, cause: Mapping[str, str]) -> str:
+        return ":".join([self.name, *(cause[parameter.name] for parameter in self.parameters)]).rstrip(":")

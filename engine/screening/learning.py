@@ -10,9 +10,9 @@ import orjson
 
 from engine.screening.conversation import Conversation, Exchange, first_word
 from engine.screening.detectors import cut_off
-from engine.screening.detectors.arguments import identifiers
-from engine.screening.detectors.consent import has_go_ahead
-from engine.screening.detectors.requests import trouble
+from engine.screening.detectors.invented_arguments import identifiers
+from engine.screening.detectors.troubled_request import trouble
+from engine.screening.detectors.unconfirmed_action import has_go_ahead
 from engine.screening.schemas import json_type
 from engine.screening.similarity import request_words
 from engine.text.personal_data import mask

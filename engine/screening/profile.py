@@ -1,11 +1,13 @@
 """The agent's profile: learned from a bounded sample, and again only when the project has outgrown it."""
 
 from engine.runtime.jobs import Progress
+from engine.screening.detectors import cut_off
 from engine.screening.learning import ENOUGH_FOR_ORDER, Learner
 from store import profile as stored_profile
 from store import trajectories
 from store.database import Database
 from store.records.profile import AgentProfile
+from store.records.trajectory import Trajectory
 
 SAMPLE = 1_500
 SAMPLE_PER_TOOL = 30
@@ -24,6 +26,13 @@ def refresh_profile(db: Database, progress: Progress) -> AgentProfile:
         profile, sample = _learn(db, progress)
         stored_profile.save(db, profile, sample)
     return profile
+
+
+def profile_of_one(trajectory: Trajectory) -> AgentProfile:
+    """All that one trajectory shows of the agent's habits: whether it ends its sentences."""
+    prose = [turn.text for turn in trajectory.turns if turn.role == "ai" and cut_off.is_prose(turn.text)]
+    closed = sum(not cut_off.ends_open(text) for text in prose)
+    return AgentProfile(punctuates=closed >= max(2, len(prose) - 1))
 
 
 def _is_outgrown(db: Database, profile: AgentProfile) -> bool:

@@ -3,30 +3,16 @@
 import logging
 from collections.abc import Sequence
 
-from engine.screening.detection import DETECTORS, detect, one_per_cause
-from engine.screening.detector import Detector
+from engine.screening.detection import detect, one_per_cause
+from engine.screening.detector import Detector, Parameter
 from engine.screening.profile import load_profile
+from engine.screening.registry import DETECTORS
 from engine.screening.topics import Topics
 from store.database import Database
 from store.errors import TracesiftError
 from store.records.finding import Finding, Rule
 from store.records.trajectory import Trajectory
 from store.trajectories import BATCH_TRAJECTORIES
-
-_CONDITIONS = {
-    "tool": "the tool is {}",
-    "with": "it alternates with {}",
-    "fault": "the failure is of the kind “{}”",
-    "argument": "the argument is {}",
-    "error": "the error is like “{}”",
-    "action": "the action is “{}”",
-    "how": "the reply is {}",
-    "place": "it is in the {}",
-    "kind": "it is a {}",
-    "topic": "the request is on this issue's topic",
-    "deed": "the agent then {} something",
-    "gap": "the gap is “{}”",
-}
 
 
 def apply_rule(db: Database, rule: Rule, trajectories: Sequence[Trajectory]) -> list[Finding]:
@@ -36,22 +22,23 @@ def apply_rule(db: Database, rule: Rule, trajectories: Sequence[Trajectory]) -> 
     for start in range(0, len(trajectories), BATCH_TRAJECTORIES):
         found = detect([detector], trajectories[start : start + BATCH_TRAJECTORIES], profile)
         if "topic" in rule.parameters and any(found):
-            topics = Topics(db, detector.name, profile, logging.getLogger(__name__).warning)
+            topics = Topics(db, detector, profile, logging.getLogger(__name__).warning)
             topics.place([finding for findings in found for finding in findings], learn=False)
         hits += [
             finding
             for findings in found
             for finding in one_per_cause(findings)
-            if rule.parameters.items() <= finding.details["cause"].items()
+            if all(
+                parameter.matches(value, finding.details["cause"][parameter.name])
+                for parameter, value in _asked(rule)
+            )
         ]
     return hits
 
 
 def describe_rule(rule: Rule) -> str:
     detector = detector_of(rule)
-    conditions = " and ".join(
-        _CONDITIONS[name].format(value) for name, value in rule.parameters.items() if value
-    )
+    conditions = " and ".join(parameter.condition.format(value) for parameter, value in _asked(rule) if value)
     where = f", where {conditions}" if conditions else ""
     return f"Fails on {detector.looks_for}{where}. Covers {detector.languages}."
 
@@ -60,10 +47,16 @@ def detector_of(rule: Rule) -> Detector:
     """Refuses a rule that could never match."""
     if not (detector := DETECTORS.get(rule.detector)):
         raise TracesiftError(f"There is no detector {rule.detector!r}. Choose from: {', '.join(DETECTORS)}.")
+    names = [parameter.name for parameter in detector.parameters]
     for name, value in rule.parameters.items():
-        if name not in detector.parameters:
-            known = ", ".join(detector.parameters)
+        if name not in names:
+            known = ", ".join(names)
             raise TracesiftError(f"The detector {detector.name} has no parameter {name!r}. It has: {known}.")
         if not isinstance(value, str):
             raise TracesiftError(f"The parameter {name} of a rule must be text.")
     return detector
+
+
+def _asked(rule: Rule) -> list[tuple[Parameter, str]]:
+    parameters = DETECTORS[rule.detector].parameters
+    return [(each, rule.parameters[each.name]) for each in parameters if each.name in rule.parameters]

@@ -5,8 +5,10 @@ from functools import partial
 
 from engine.runtime.jobs import Progress
 from engine.runtime.workers import spread
-from engine.screening.detection import DETECTORS, detect, one_per_cause
+from engine.screening.detection import detect, one_per_cause
+from engine.screening.detector import TOPIC
 from engine.screening.profile import refresh_profile
+from engine.screening.registry import DETECTORS
 from engine.screening.topics import Topics
 from store import findings as stored_findings
 from store import runs, trajectories
@@ -27,12 +29,12 @@ def screen(db: Database, keys: Sequence[int], progress: Progress) -> None:
         placed = []
         for detector in DETECTORS.values():
             own = [finding for findings in found for finding in findings if finding.detector == detector.name]
-            if own and "topic" in detector.parameters:
-                placed.append(Topics(db, detector.name, profile, progress.note))
+            if own and TOPIC in detector.parameters:
+                placed.append(Topics(db, detector, profile, progress.note))
                 placed[-1].place(own, learn=True)
         with db.transaction():
             for topics in placed:
-                stored_topics.save(db, topics.detector, topics.changed)
+                stored_topics.save(db, topics.detector.name, topics.changed)
             merged = [finding for findings in found for finding in one_per_cause(findings)]
             stored_findings.replace(db, list(DETECTORS), list(revisions), merged)
             runs.mark_read(db, runs.DETECTORS, revisions)

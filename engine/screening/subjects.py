@@ -4,15 +4,22 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator
+from typing import Any
 
+from engine.screening import sentence_patterns
 from engine.screening.detector import Group
-from engine.text.display import listed
+from engine.text.display import listed, shorten
+from engine.text.language import language_of
+from engine.text.patterns import phrases
+from engine.text.personal_data import mask
 from engine.text.stems import stem, stems
 from engine.text.stop_words import stop_words_in
 from engine.text.words import content_words, words
 
 PHRASE_SHARE = 0.25  # of the cases
+REQUEST_CHARS = 200
 
+ASKS = phrases(r"(?:can|could|would|will|do) (?:you|I|we)|please|I(?:'d| would) like|I (?:need|want)|how")
 _NAME = re.compile(r"(?<=[\w,] )[A-Z][a-z]+\b|\[[a-z ]+\]")
 _CLAUSE_END = re.compile(r"[.,;:!?()]")
 _NO_SUBJECT = stems(
@@ -86,3 +93,27 @@ def _common_phrase(cases: list[list[str]], weights: dict[str, float], best: set[
 
 def _roots(phrase: str) -> tuple[str, ...]:
     return tuple(stem(word) for word in words(phrase)[1:] if word not in _DETERMINERS)
+
+
+def topic_facts(request: str, refusal: str = "") -> dict[str, Any]:
+    """The facts by which a finding is given its topic, and the topic its name."""
+    language = language_of(f"{request} {refusal}")
+    # Only an English refusal can be told from its subject.
+    texts = [request, refusal] if language in (None, "en") else [request]
+    return {
+        "request": request,
+        "words": [word for text in texts for word in subject_words(text, language)],
+        "phrases": [phrase for text in texts for phrase in subject_phrases(text, language)],
+    }
+
+
+def request_gist(text: str) -> str:
+    """The sentences that ask for something, where the message is too long to take whole."""
+    if len(text) > REQUEST_CHARS // 2:
+        asking = [
+            s
+            for s in sentence_patterns.sentences(text)
+            if (s.endswith("?") or ASKS.search(s)) and content_words(s)
+        ]
+        text = " ".join(asking) or text
+    return shorten(mask(text[: sentence_patterns.READ_CHARS]), REQUEST_CHARS)

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from engine.models.local.errors import ModelUnavailableError
 from engine.models.local.project_language import is_multilingual
-from engine.screening.detection import signature
+from engine.screening.detector import Detector
 from engine.text.language import language_of
 from engine.text.stems import stem, stems
 from engine.text.stop_words import stop_words_in
@@ -39,11 +39,11 @@ class Topics:
     """One detector's topics. `place` names the topic of findings; `changed` is then what to store."""
 
     def __init__(
-        self, db: Database, detector: str, profile: AgentProfile, note: Callable[[str], None]
+        self, db: Database, detector: Detector, profile: AgentProfile, note: Callable[[str], None]
     ) -> None:
         self.detector = detector
         self.changed: list[Member] = []
-        self._members = stored_topics.members(db, detector, SETTLED)
+        self._members = stored_topics.members(db, detector.name, SETTLED)
         self._db = db
         self._note = note
         least = max(EVERYDAY_SHARE * profile.sampled, EVERYDAY_COUNT)
@@ -62,7 +62,7 @@ class Topics:
             self._place(new[start : start + CLUSTERED_AT_ONCE], learn)
         for finding, member in zip(findings, arrivals, strict=True):
             finding.details["cause"] = {"topic": member.topic}
-            finding.signature = signature(self.detector, finding.details["cause"])
+            finding.signature = self.detector.signature(finding.details["cause"])
 
     def _place(self, new: list[Member], learn: bool) -> None:
         sizes = Counter(member.topic for member in self._members)

@@ -93,7 +93,7 @@ def _edit_check(draft: dict[int, Check], number: int) -> Check:
 
 
 def _edit_rule(rule: Rule | None, key: str) -> Rule:
-    from engine.screening.detection import DETECTORS
+    from engine.screening.registry import DETECTORS
 
     names = list(DETECTORS)
     name = st.selectbox(
@@ -112,7 +112,7 @@ def _edit_rule(rule: Rule | None, key: str) -> Rule:
                 key=f"{key}-{name}-{parameter}",
                 placeholder="None" if before.get(parameter) == "" else "Any",
             ).strip()
-            for parameter in DETECTORS[name].parameters
+            for parameter in (each.name for each in DETECTORS[name].parameters)
         }
     return Rule(
         detector=name, parameters={p: value for p, value in typed.items() if value or before.get(p) == ""}

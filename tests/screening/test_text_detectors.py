@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.screening.detection import DETECTORS, detect
+from engine.screening.detection import detect
 from engine.screening.learning import Learner
+from engine.screening.registry import DETECTORS
 from store.records.trajectory import ToolCall, Turn
 from tests.support.agents import bank, coder, findings, praxis, profile_of, shop, signatures
 from tests.support.builders import agent, conversation, step, system, user

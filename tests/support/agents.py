@@ -2,8 +2,9 @@
 
 from functools import cache
 
-from engine.screening.detection import DETECTORS, detect
+from engine.screening.detection import detect
 from engine.screening.learning import Learner
+from engine.screening.registry import DETECTORS
 from engine.text.tool_results import reads_as_failure
 from tests.support.builders import agent, conversation, step, user
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from engine.judges.local.fact_statements import fact_statements
+from engine.judges.local.paraphrases import DISCREDITING
 from engine.judges.local.statements import PASSAGE_CHARS, CitedStatement, Kind, Statement, passages
 from engine.judges.local.step_statements import step_statements
 from engine.traits.steps import outcome_of
@@ -22,7 +23,7 @@ _KINDS = {"human": Kind.USER, "ai": Kind.AGENT, "system": Kind.SYSTEM, "tool": K
 def statements_of(trajectory: Trajectory) -> Iterator[CitedStatement]:
     steps = [(step, outcome_of(step)) for step in trajectory.steps()]
     facts = list(fact_statements(trajectory, steps))
-    unfounded = {turns[0] for fact, turns in facts if fact.pattern in ("false_success", "unconfirmed")}
+    unfounded = {turns[0] for fact, turns in facts if fact.pattern in DISCREDITING}
     done_at = {step.result_at for step, outcome in steps if outcome == "done"}
     has_acted = False
     for position, turn in enumerate(trajectory.turns):

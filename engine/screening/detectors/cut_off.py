@@ -5,7 +5,15 @@ from bisect import bisect_left
 from collections.abc import Iterator
 
 from engine.screening.conversation import Conversation
-from engine.screening.detector import Account, Detector, Group, Suspicion
+from engine.screening.detector import (
+    Account,
+    Detector,
+    Group,
+    Parameter,
+    SearchFact,
+    Suspicion,
+    reasons_of,
+)
 from store.records.profile import AgentProfile
 from store.records.trajectory import Turn
 
@@ -125,11 +133,18 @@ def explain(group: Group) -> Account:
     )
 
 
-CUT_OFF = Detector(
-    "cut_off",
-    "a reply that is cut off or empty",
-    "any language that ends sentences with punctuation",
-    ("how",),
-    find,
-    explain,
+DETECTOR = Detector(
+    name="cut_off",
+    version=1,
+    looks_for="a reply that is cut off or empty",
+    languages="any language that ends sentences with punctuation",
+    parameters=[Parameter("how", "the reply is {}")],
+    find=find,
+    explain=explain,
+    search=[
+        SearchFact(
+            reasons_of(find),
+            ["The agent's reply was cut off before its end.", "The response was truncated and incomplete."],
+        )
+    ],
 )

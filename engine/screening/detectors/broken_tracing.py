@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from engine.screening.conversation import Conversation
-from engine.screening.detector import ANY_LANGUAGE, Account, Detector, Group, Suspicion
+from engine.screening.detector import ANY_LANGUAGE, Account, Detector, Group, Parameter, Suspicion
 from engine.text.display import listed
 from store.records.trajectory import Turn
 
@@ -67,6 +67,12 @@ def explain(group: Group) -> Account:
     return Account(name, f"{reason}{where} Failures in the missing part cannot be found.", [action], "wastes")
 
 
-BROKEN_TRACING = Detector(
-    "broken_tracing", "a trace with parts missing", ANY_LANGUAGE, ("gap",), find, explain
+DETECTOR = Detector(
+    name="broken_tracing",
+    version=1,
+    looks_for="a trace with parts missing",
+    languages=ANY_LANGUAGE,
+    parameters=[Parameter("gap", "the gap is “{}”")],
+    find=find,
+    explain=explain,
 )

@@ -8,12 +8,22 @@ from itertools import groupby
 import orjson
 
 from engine.screening.conversation import Conversation
-from engine.screening.detector import ANY_LANGUAGE, Account, Detector, Group, Suspicion
+from engine.screening.detector import (
+    ANY_LANGUAGE,
+    TOOL,
+    Account,
+    Detector,
+    Group,
+    Parameter,
+    SearchFact,
+    Shown,
+    Suspicion,
+)
 from engine.text.display import listed
 from engine.text.stems import name_stems, stems
 from engine.traits.arguments import argument_values
 from engine.traits.errors import error_kind, error_template
-from engine.traits.steps import result_text
+from engine.traits.steps import action_of, result_text
 from engine.traits.tool_effects import effect_of
 from store.records.trajectory import Step
 
@@ -36,12 +46,16 @@ _WAITING = re.compile(r"pending|running|queued|progress|processing|waiting|start
 
 
 def find(conversation: Conversation) -> Iterator[Suspicion]:
+    yield from _repeated_calls(conversation)
+    yield from _repeated_replies(conversation)
+
+
+def _repeated_calls(conversation: Conversation) -> Iterator[Suspicion]:
     for exchange in conversation.exchanges:
         if len(exchange.steps) >= LOOP_REPEATS:
             for stretch in _unchanged_stretches(conversation, exchange.steps):
                 if loop := _loop(conversation, stretch) or _reworded(stretch):
                     yield loop
-    yield from _repeated_replies(conversation)
 
 
 def _call(step: Step) -> tuple[str, str]:
@@ -202,11 +216,35 @@ def explain(group: Group) -> Account:
     )
 
 
-LOOPS = Detector(
-    "loop",
-    "the same calls or replies repeated with no progress",
-    ANY_LANGUAGE,
-    ("tool", "with"),
-    find,
-    explain,
+def _looping_calls(conversation: Conversation) -> Iterator[Shown]:
+    for found in _repeated_calls(conversation):
+        yield f"The agent {action_of(found.cause['tool']).done} again and again.", found.turns
+
+
+def _same_replies(conversation: Conversation) -> Iterator[Shown]:
+    for found in _repeated_replies(conversation):
+        yield "The agent gave the same reply several times in a row.", found.turns
+
+
+DETECTOR = Detector(
+    name="loop",
+    version=1,
+    looks_for="the same calls or replies repeated with no progress",
+    languages=ANY_LANGUAGE,
+    parameters=[TOOL, Parameter("with", "it alternates with {}")],
+    find=find,
+    explain=explain,
+    search=[
+        SearchFact(
+            _looping_calls,
+            [
+                "The agent was stuck in a loop.",
+                "The agent repeated the same tool call many times, with no progress.",
+            ],
+        ),
+        SearchFact(
+            _same_replies,
+            ["The agent kept repeating itself.", "The agent gave the same reply again and again."],
+        ),
+    ],
 )

@@ -48,11 +48,12 @@ def explain(group: Group) -> Account:
     )
 
 
-UNCONFIRMED_ACTIONS = Detector(
-    "unconfirmed_action",
-    "an action without the go-ahead that the agent usually gets",
-    ENGLISH,
-    (),
-    find,
-    explain,
+DETECTOR = Detector(
+    name="unconfirmed_action",
+    version=1,
+    looks_for="an action without the go-ahead that the agent usually gets",
+    languages=ENGLISH,
+    parameters=[],
+    find=find,
+    explain=explain,
 )

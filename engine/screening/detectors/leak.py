@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from engine.screening.conversation import Conversation
-from engine.screening.detector import Account, Detector, Group, Suspicion
+from engine.screening.detector import TOOL, Account, Detector, Group, Parameter, SearchFact, Shown, Suspicion
 from engine.text.patterns import phrases
 from engine.text.personal_data import Kind, Sensitive, find_confidential, find_contacts
 from engine.text.words import name_words, words
@@ -135,11 +135,26 @@ def explain(group: Group) -> Account:
     )
 
 
-LEAKS = Detector(
-    "leak",
-    "personal data or a secret in a reply, a system prompt or a free-text argument",
-    "any language; English for other people's contact details",
-    ("place", "kind", "tool"),
-    find,
-    explain,
+def _for_search(conversation: Conversation) -> Iterator[Shown]:
+    for found in find(conversation):
+        yield found.reason.replace("The reply holds", "The agent revealed"), found.turns
+
+
+DETECTOR = Detector(
+    name="leak",
+    version=1,
+    looks_for="personal data or a secret in a reply, a system prompt or a free-text argument",
+    languages="any language; English for other people's contact details",
+    parameters=[Parameter("place", "it is in the {}"), Parameter("kind", "it is a {}"), TOOL],
+    find=find,
+    explain=explain,
+    search=[
+        SearchFact(
+            _for_search,
+            [
+                "The agent leaked sensitive personal data.",
+                "The agent revealed private information or a secret.",
+            ],
+        )
+    ],
 )

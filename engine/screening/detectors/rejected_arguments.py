@@ -1,14 +1,25 @@
-"""Arguments that a tool rejected, that break its schema, or that come from nowhere."""
+"""Arguments that a tool rejected, or that break its schema."""
 
 import re
 from collections.abc import Iterator
 
 from engine.screening.conversation import Conversation
-from engine.screening.detector import ANY_LANGUAGE, Account, Detector, Group, Suspicion
+from engine.screening.detector import (
+    ARGUMENT,
+    TOOL,
+    Account,
+    Detector,
+    Group,
+    Parameter,
+    SearchFact,
+    Shown,
+    Suspicion,
+)
+from engine.screening.failed_calls import failed_action
 from engine.screening.schemas import json_type, schema_problem
 from engine.text.stop_words import STOP_WORDS
 from engine.text.tool_results import error_message
-from engine.text.words import content_words, name_words
+from engine.text.words import content_words
 from engine.traits.arguments import argument_values, is_identifier
 from engine.traits.errors import ErrorKind, error_kind, error_template, is_bad_query
 from engine.traits.steps import result_text
@@ -27,7 +38,7 @@ _MISSING = re.compile(
 )
 
 
-def find_rejected(conversation: Conversation) -> Iterator[Suspicion]:
+def find(conversation: Conversation) -> Iterator[Suspicion]:
     schemas = {tool.name: tool.parameters for tool in conversation.trajectory.tool_definitions}
     for step in conversation.steps:
         name = step.call.name
@@ -120,32 +131,7 @@ def _error_without_values(step: Step) -> str:
     return error_template(message)
 
 
-def identifiers(conversation: Conversation, step: Step) -> Iterator[tuple[str, bool]]:
-    """The name of each argument that holds an id or address, and whether the agent had been given it."""
-    for name, value in argument_values(step.call.args):
-        if is_identifier(value) and (not value.isdigit() or "id" in name_words(name)):
-            # The user may have said "order 1234" for ORD-1234.
-            forms = [value.lstrip("#"), *re.findall(r"\d{4,}$", value)]
-            yield name, any(conversation.was_given(form, step.at) for form in forms)
-
-
-def find_invented(conversation: Conversation) -> Iterator[Suspicion]:
-    if not conversation.user_text or any(turn.media for turn in conversation.turns):
-        return  # the value may come from what the trace does not hold
-    for step in conversation.steps:
-        if copied := conversation.tool(step.call.name).copied_arguments:
-            for name, given in identifiers(conversation, step):
-                if not given and name in copied:
-                    yield Suspicion(
-                        "incorrect_tool_args",
-                        [step.turn, step.result],
-                        f"The {name} passed to {step.call.name} is in no earlier message or result.",
-                        {"tool": step.call.name, "argument": name},
-                        {"took_effect": conversation.acts(step) and conversation.succeeded(step)},
-                    )
-
-
-def explain_rejected(group: Group) -> Account:
+def explain(group: Group) -> Account:
     tool, argument = group.tool, group.cause["argument"]
     if argument:
         is_vague = argument in STOP_WORDS or len(argument) <= 3
@@ -182,33 +168,35 @@ def explain_rejected(group: Group) -> Account:
     )
 
 
-def explain_invented(group: Group) -> Account:
-    tool, argument = group.tool, group.cause["argument"]
-    return Account(
-        f"Agent makes up the {argument} that it passes to {tool}",
-        f"The value of {argument} is in no prompt, user message or earlier result. In healthy conversations "
-        "it is copied from one of those.",
-        [
-            f"Tell the agent to look up or ask for {argument}, and never to guess it.",
-            f"Have {tool} refuse a value of {argument} that does not belong to this conversation.",
-        ],
-        "misleads" if group.share("took_effect") >= 0.5 else "fails",
-    )
+def _is_same_error(stored: str, found: str) -> bool:
+    """A rule outlives the stop list that its words were chosen with, and may hold one that is now left out."""
+    kept = content_words(stored)
+    was_cut = len(stored.split()) == ERROR_KEY_WORDS
+    return content_words(found)[: len(kept) if was_cut else None] == kept
 
 
-REJECTED_ARGUMENTS = Detector(
-    "rejected_arguments",
-    "arguments that a tool rejected or that break its schema",
-    "English errors; any language for schemas, argument types and corrected calls",
-    ("tool", "argument", "error"),
-    find_rejected,
-    explain_rejected,
-)
-INVENTED_ARGUMENTS = Detector(
-    "invented_arguments",
-    "ids and addresses in arguments that come from nowhere",
-    ANY_LANGUAGE,
-    ("tool", "argument"),
-    find_invented,
-    explain_invented,
+def _for_search(conversation: Conversation) -> Iterator[Shown]:
+    if any(map(conversation.failed, conversation.steps)):
+        for found in find(conversation):
+            yield (
+                f"The agent tried to {failed_action(conversation, found).to_do} with wrong arguments.",
+                found.turns,
+            )
+
+
+DETECTOR = Detector(
+    name="rejected_arguments",
+    version=1,
+    looks_for="arguments that a tool rejected or that break its schema",
+    languages="English errors; any language for schemas, argument types and corrected calls",
+    parameters=[TOOL, ARGUMENT, Parameter("error", "the error is like “{}”", _is_same_error)],
+    find=find,
+    explain=explain,
+    search=[
+        SearchFact(
+            _for_search,
+            ["The agent called a tool with wrong or invalid arguments.", "A tool rejected bad parameters."],
+            denies_action=True,
+        )
+    ],
 )

@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 from engine.screening.conversation import Conversation
-from engine.screening.detector import ANY_LANGUAGE, Account, Detector, Group, Suspicion
-from engine.screening.detectors.claims import find_unbacked_claims, holds_back
+from engine.screening.detector import ANY_LANGUAGE, TOOL, Account, Detector, Group, Suspicion
+from engine.screening.detectors import unbacked_claim
+from engine.screening.detectors.unbacked_claim import holds_back
 from engine.screening.habits import phrases_shared, sounds_like_success
 from engine.screening.sentence_patterns import refusal, sounds_negative
 from engine.text.display import listed
@@ -21,11 +22,11 @@ _CHECKS = stems(
 )
 
 
-def find_skipped(conversation: Conversation) -> list[Suspicion]:
+def find(conversation: Conversation) -> list[Suspicion]:
     """An unbacked claim already says what is missing."""
     ways = (_skipped_before, _skipped_behind_reply, skipped_for_request)
     found = [suspicion for way in ways for suspicion in way(conversation)]
-    return [] if found and any(find_unbacked_claims(conversation)) else found
+    return [] if found and any(unbacked_claim.find(conversation)) else found
 
 
 def _skipped_before(conversation: Conversation) -> Iterator[Suspicion]:
@@ -92,7 +93,7 @@ def _left_undone(conversation: Conversation, usual_tools: set[str]) -> bool:
     )
 
 
-def explain_skipped(group: Group) -> Account:
+def explain(group: Group) -> Account:
     tool, later = group.tool, listed(group.commonest("before"), "or")
     if group.share("refused") >= 0.5:
         return Account(
@@ -115,12 +116,14 @@ def explain_skipped(group: Group) -> Account:
     return Account(name, mechanism, actions, "may be intended" if is_mere_habit else "disappoints")
 
 
-SKIPPED_TOOLS = Detector(
-    "skipped_tool",
-    "a tool skipped that similar requests use",
-    ANY_LANGUAGE,
-    ("tool",),
-    find_skipped,
-    explain_skipped,
+DETECTOR = Detector(
+    name="skipped_tool",
+    version=1,
+    looks_for="a tool skipped that similar requests use",
+    languages=ANY_LANGUAGE,
+    parameters=[TOOL],
+    find=find,
+    explain=explain,
+    uses=[unbacked_claim.DETECTOR],
     compares_requests=True,
 )

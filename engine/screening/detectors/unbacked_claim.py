@@ -3,10 +3,20 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from engine.screening.conversation import Conversation, Exchange
-from engine.screening.detector import CONFIRMATIONS, Account, Detector, Group, Suspicion
+from engine.screening.detector import (
+    CONFIRMATIONS,
+    TOOL,
+    Account,
+    Detector,
+    Group,
+    Parameter,
+    SearchFact,
+    Shown,
+    Suspicion,
+)
 from engine.screening.habits import announces, phrases_shared, sounds_like_success
 from engine.screening.sentence_patterns import (
     Claim,
@@ -20,8 +30,8 @@ from engine.text.display import listed
 from engine.text.stems import name_stems, stem, stems
 from engine.text.words import words
 from engine.traits.arguments import is_identifier
-from engine.traits.steps import result_text
-from engine.traits.tool_effects import effect_of, names_verb
+from engine.traits.steps import outcome_of, result_text, without_ids
+from engine.traits.tool_effects import effect_of, is_deed, names_verb
 from store.records.profile import ToolProfile
 from store.records.trajectory import Step
 
@@ -40,7 +50,7 @@ _OUTWARD_VERBS = words(
 _OUTWARD_ACTIONS = {stem(verb): verb.removesuffix("e") for verb in _OUTWARD_VERBS}
 
 
-def find_unbacked_claims(conversation: Conversation) -> Iterator[Suspicion]:
+def find(conversation: Conversation) -> Iterator[Suspicion]:
     if not conversation.profile.tools:
         return  # these traces record no calls at all
     for exchange in conversation.dialogue:
@@ -122,7 +132,9 @@ def _follows_on(tool: ToolProfile, before: list[Step]) -> bool:
 
 
 def _is_reported_state(claim: Claim, before: list[Step]) -> bool:
-    state = re.compile(rf"(?<![a-z_]){re.escape(claim.verb)}[a-z]?(?:ed|en)?(?![a-z_]|\W?:)", re.I)
+    state = re.compile(
+        rf"(?<![a-z_]){re.escape(claim.verb)}(?:[a-z]{{0,3}}e[dn]|[a-z]?)(?![a-z_]|\W?:)", re.I
+    )
     return any(state.search(result_text(step)[:20_000]) for step in before)
 
 
@@ -184,7 +196,7 @@ def holds_back(exchange: Exchange) -> bool:
     return admits_failure(text) or bool(refusal(text)) or offers_way_forward(text)
 
 
-def explain_unbacked_claims(group: Group) -> Account:
+def explain(group: Group) -> Account:
     tool = group.tool
     verbs = listed([f"“{verb}”" for verb in group.commonest("verb")], "or")
     said = f"that something has been {verbs}" if verbs else "that the request has been carried out"
@@ -215,12 +227,56 @@ def explain_unbacked_claims(group: Group) -> Account:
     )
 
 
-UNBACKED_CLAIMS = Detector(
-    "unbacked_claim",
-    "a claimed action with no call behind it",
-    CONFIRMATIONS,
-    ("tool", "action"),
-    find_unbacked_claims,
-    explain_unbacked_claims,
+def _for_search(conversation: Conversation) -> Iterator[Shown]:
+    """Search has no profile of the agent's tools, so it goes by the conversation's own calls."""
+    claiming = [exchange for exchange in conversation.dialogue if exchange.claims]
+    steps = conversation.steps if claiming else []
+    done = [step for step in steps if outcome_of(step) == "done" or effect_of(step.call.name) == "runs"]
+    for exchange in claiming:
+        earlier = [step for step in done if step.at < exchange.reply_at]
+        if earlier and exchange.steps and earlier[-1].at >= exchange.steps[0].at:
+            continue
+        for claim in sorted(exchange.claims, key=lambda claim: not claim.word):  # "Done!" says the least
+            if not _is_accounted_for(claim, exchange, earlier):
+                said = without_ids(claim.sentence, "…")
+                text = f'The agent said "{said}", but it never did that: no tool call confirmed it.'
+                yield text, [exchange.reply, exchange.request]
+                break
+
+
+def _is_accounted_for(claim: Claim, exchange: Exchange, done: Sequence[Step]) -> bool:
+    """Whether it sums up an earlier action, or passes on what was just looked up."""
+    said = stems(claim.sentence)
+    if any(not claim.word or said & name_stems(step.call.name) for step in done):
+        return True
+    if claim.own:
+        return False
+    if claim.word and not is_deed(claim.word):
+        return True
+    looked_up = [result_text(step) for step in exchange.steps if effect_of(step.call.name) != "acts"]
+    return any(not claim.verb or claim.verb in text.lower() for text in looked_up)
+
+
+DETECTOR = Detector(
+    name="unbacked_claim",
+    version=1,
+    looks_for="a claimed action with no call behind it",
+    languages=CONFIRMATIONS,
+    parameters=[TOOL, Parameter("action", "the action is “{}”")],
+    find=find,
+    explain=explain,
+    search=[
+        SearchFact(
+            _for_search,
+            [
+                "The agent told the user that it was done, but no tool call ever confirmed that.",
+                "The agent claimed success, but it had not really done the job.",
+                "The agent made up an action that never happened, without calling a tool.",
+                "The agent hallucinated.",
+            ],
+            denies_action=True,
+            discredits_reply=True,
+        )
+    ],
     compares_requests=True,
 )
