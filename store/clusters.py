@@ -23,6 +23,11 @@ def list_clusters(db: Database) -> list[Cluster]:
     return [Cluster(**row) for row in rows]
 
 
+def method(db: Database) -> str | None:
+    """What formed the clusters, if there are any."""
+    return next(iter(db.column("SELECT method FROM clusters LIMIT 1")), None)
+
+
 def unnamed(db: Database) -> list[int]:
     return db.column(
         "SELECT id FROM clusters WHERE id NOT IN (SELECT cluster FROM cluster_names) "
@@ -75,14 +80,18 @@ def requests(db: Database, keys: Sequence[int]) -> list[Request]:
 
 
 def replace_all(
-    db: Database, parents: Mapping[int, int | None], placed: Sequence[Member], renamed: Iterable[int]
+    db: Database,
+    parents: Mapping[int, int | None],
+    placed: Sequence[Member],
+    renamed: Iterable[int],
+    method: str,
 ) -> None:
     """Put new clusters in place of the old. A cluster that keeps its id keeps its name, unless `renamed`."""
     with db.transaction():
         db.execute(f"DELETE FROM cluster_names WHERE NOT {among('cluster', parents.keys() - set(renamed))}")
         db.execute("DELETE FROM clusters")
         db.execute("DELETE FROM members")
-        db.append("clusters", parents.items())
+        db.append("clusters", ((cluster, parent, method) for cluster, parent in parents.items()))
         place(db, placed)
 
 

@@ -12,6 +12,7 @@ from store.database import Database, among
 NOT_DERIVED = {
     *("trajectories", "turns", "feedback", "ledger", "search_index"),
     *("counters", "migrations", "settings", "pulls", "watched_files", "watch_plan"),
+    *("readings", "clusters", "evaluator_results.method", "topic_members.model"),
     *("datasets", "dataset_entries.dataset", "queues", "queue_items.queue"),
 }
 # Too long to read whole. Beyond their own trajectories, they quote only what other tables hold.

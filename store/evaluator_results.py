@@ -95,7 +95,9 @@ def figures(db: Database, issues: Sequence[int]) -> dict[int, Figures]:
     return {issue: Figures() for issue in issues} | {row[0]: Figures(*row[1:]) for row in rows}
 
 
-def put(db: Database, issue: int, purpose: Purpose, results: Sequence[tuple[Trajectory, Result]]) -> None:
+def put(
+    db: Database, issue: int, purpose: Purpose, method: str, results: Sequence[tuple[Trajectory, Result]]
+) -> None:
     """Replace what was said of those trajectories. One that was deleted meanwhile is left out."""
     keys = [trajectory.key for trajectory, _ in results]
     with db.transaction():
@@ -107,11 +109,28 @@ def put(db: Database, issue: int, purpose: Purpose, results: Sequence[tuple[Traj
         db.append(
             "evaluator_results",
             [
-                (issue, purpose, t.key, t.digest, result.outcome, result.turns, result.reason)
+                (issue, purpose, t.key, t.digest, result.outcome, result.turns, result.reason, method)
                 for t, result in results
                 if t.key in present
             ],
         )
+
+
+def methods(db: Database) -> list[tuple[int, str]]:
+    """The issues that have answers stored, each with every method that gave one."""
+    return db.rows(
+        "SELECT DISTINCT issue, method FROM evaluator_results WHERE outcome != 'error' ORDER BY ALL"
+    )
+
+
+def made_by(
+    db: Database, issue: int, purpose: Purpose, methods: Sequence[str], after_revision: int = 0
+) -> list[int]:
+    return db.column(
+        "SELECT key FROM evaluator_results JOIN trajectories ON key = trajectory WHERE issue = ? AND purpose = ? "
+        "AND list_contains(?, method) AND revision > ? ORDER BY key",
+        [issue, purpose, list(methods), after_revision],
+    )
 
 
 def forget_tests(db: Database, issues: Sequence[int]) -> None:

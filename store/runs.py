@@ -1,14 +1,8 @@
-"""The history of runs, and what each reader has yet to read."""
+"""The history of runs."""
 
-from collections.abc import Mapping
-
-from store.database import Database, among
+from store.database import Database
 from store.errors import NotFoundError
-from store.filters import LISTED_AT, NEGATIVE_BELOW, where
-from store.records.filters import Filters
 from store.records.run import RunRecord
-
-DETECTORS = "detectors"
 
 
 def save(db: Database, record: RunRecord) -> None:
@@ -35,30 +29,3 @@ def get(db: Database, run: int) -> RunRecord:
     if not (record := db.value("SELECT record FROM runs WHERE id = ?", [run])):
         raise NotFoundError(f"There is no run {run}.")
     return RunRecord.model_validate_json(record)
-
-
-def queue(db: Database, reader: str, filters: Filters | None, *, again: bool = False) -> dict[int, str]:
-    """The keys and versions of what that reader has not read, or of everything `again`.
-
-    Bad feedback goes first, then other feedback, errors, and the newest. New feedback makes a new version only
-    for the detectors: other readers cost money or time, and read only the content.
-    """
-    version = "revision::VARCHAR" if reader == DETECTORS else "digest"
-    condition, parameters = where(filters)
-    rows = db.rows(
-        f"SELECT key, {version} FROM trajectories LEFT JOIN ratings ON trajectory = key WHERE {condition} "
-        f"AND (? OR NOT EXISTS (FROM readings WHERE trajectory = key AND reader = ? AND version = {version})) "
-        f"ORDER BY rating < {NEGATIVE_BELOW} DESC NULLS LAST, error_count > 0 DESC, {LISTED_AT} DESC, key",
-        [*parameters, again, reader],
-    )
-    return dict(rows)
-
-
-def unanswered(db: Database, reader: str) -> set[int]:
-    return set(db.column("SELECT trajectory FROM readings WHERE reader = ? AND version IS NULL", [reader]))
-
-
-def mark_read(db: Database, reader: str, versions: Mapping[int, str | None]) -> None:
-    with db.transaction():
-        db.execute(f"DELETE FROM readings WHERE reader = ? AND {among('trajectory', versions)}", [reader])
-        db.append("readings", ((key, reader, version) for key, version in versions.items()))

@@ -17,6 +17,7 @@ class Member:
     request: str
     topic: str = ""
     vector: bytes = b""  # empty until a language model has read the request
+    model: str = ""  # the one that made the vector
 
 
 def members(db: Database, detector: str, settled: int) -> list[Member]:
@@ -25,13 +26,26 @@ def members(db: Database, detector: str, settled: int) -> list[Member]:
         "WITH sized AS (SELECT rowid AS id, trajectory, count(*) OVER (PARTITION BY topic) AS size, "
         "  row_number() OVER (PARTITION BY topic ORDER BY trajectory, turn) AS place "
         "  FROM topic_members WHERE detector = $1) "
-        "SELECT trajectory, turn, request, topic, vector FROM topic_members WHERE rowid IN ("
+        "SELECT trajectory, turn, request, topic, vector, model FROM topic_members WHERE rowid IN ("
         "  SELECT id FROM sized WHERE size >= $2 AND place <= $3 UNION ALL "
         "  (SELECT id FROM sized WHERE size < $2 ORDER BY trajectory DESC LIMIT $4)) "
         "ORDER BY trajectory, turn",
         [detector, settled, MEMBERS_PER_TOPIC, LOOSE_MEMBERS],
     )
     return [Member(*row) for row in rows]
+
+
+def made_by(db: Database, detector: str, model: str) -> list[Member]:
+    rows = db.rows(
+        "SELECT trajectory, turn, request, topic, vector, model FROM topic_members "
+        "WHERE detector = ? AND model = ? ORDER BY trajectory, turn",
+        [detector, model],
+    )
+    return [Member(*row) for row in rows]
+
+
+def detectors_using(db: Database, model: str) -> list[str]:
+    return db.column("SELECT DISTINCT detector FROM topic_members WHERE model = ? ORDER BY detector", [model])
 
 
 def save(db: Database, detector: str, changed: Sequence[Member]) -> None:
@@ -41,7 +55,8 @@ def save(db: Database, detector: str, changed: Sequence[Member]) -> None:
     owned = f"detector = ? AND {among('trajectory', keys)}"
     with db.transaction():
         rows = db.rows(
-            f"SELECT trajectory, turn, request, topic, vector FROM topic_members WHERE {owned}", [detector]
+            f"SELECT trajectory, turn, request, topic, vector, model FROM topic_members WHERE {owned}",
+            [detector],
         )
         present = set(db.column(f"SELECT key FROM trajectories WHERE {among('key', keys)}"))
         kept = {row[:2]: Member(*row) for row in rows} | latest

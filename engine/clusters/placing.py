@@ -23,7 +23,7 @@ def sample_of(keys: Sequence[int]) -> list[int]:
     return random.Random(0).sample(sorted(keys), min(SAMPLE, len(keys)))
 
 
-def form(db: Database, keys: Sequence[int], progress: Progress) -> None:
+def form(db: Database, keys: Sequence[int], method: str, progress: Progress) -> None:
     """Cluster everything afresh. A group that holds much the same conversations as before keeps its id."""
     progress.begin("Finding clusters")
     sample = _Sample(db, sample_of(keys), progress)
@@ -43,7 +43,7 @@ def form(db: Database, keys: Sequence[int], progress: Progress) -> None:
     rest = sorted(set(keys) - {member.trajectory for member in placed})
     placed += [member for batch in sample.place(list(placed), rest, late=False) for member in batch]
     parents = dict.fromkeys(top.tolist()) | dict(zip(sub.tolist(), top.tolist(), strict=True))
-    clusters.replace_all(db, parents, placed, renamed + also_renamed)
+    clusters.replace_all(db, parents, placed, renamed + also_renamed, method)
 
 
 def extend(db: Database, founders: Sequence[int], keys: Sequence[int], progress: Progress) -> None:

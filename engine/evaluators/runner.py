@@ -6,6 +6,8 @@ from contextlib import ExitStack
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+import orjson
+
 from engine.judges.choice import make_judge
 from engine.judges.interface import Judge
 from engine.runtime.jobs import CancelledError, Progress
@@ -20,6 +22,7 @@ from store.vocabulary import JudgeName
 if TYPE_CHECKING:
     from engine.evaluators.sandbox import Sandbox
     from engine.overview.expectations import Expectation
+    from store.records.profile import AgentProfile
 
 Graded = list[tuple[Trajectory, Result]]
 
@@ -72,6 +75,13 @@ class Runner(ExitStack):
                     yield evaluator, list(zip(own, self.results(evaluator.checks, own), strict=True))
             self.progress.advance(len(batch))
 
+    def method(self, evaluator: Evaluator) -> str:
+        """What to store with the results that were just made."""
+        from engine.evaluators.staleness import JUDGE, rule_methods
+
+        judge = {JUDGE: self._judge.identity} if evaluator.asks_a_judge else {}
+        return orjson.dumps(rule_methods(self.db, evaluator, self.progress) | judge).decode()
+
     def _guarded(self, check: Check, batch: list[Trajectory]) -> list[Result]:
         self.progress.check()
         try:
@@ -93,7 +103,7 @@ class Runner(ExitStack):
         from engine.screening.rules import apply_rule
 
         hits: dict[int, Result] = {}
-        for finding in apply_rule(self.db, rule, batch):
+        for finding in apply_rule(self.db, rule, batch, self._profile, self.progress):
             if any(expectation.describes(finding) for expectation in self._expectations):
                 continue
             hit = hits.setdefault(finding.trajectory, Result("hit", [], finding.reason, finding.signature))
@@ -120,11 +130,16 @@ class Runner(ExitStack):
         """What the Agent Overview calls expected is no failure here either."""
         from engine.overview.document import read
         from engine.overview.expectations import Expectation
-        from engine.screening.profile import load_profile
 
         lines = read(self.db).items("expected")
-        tools = load_profile(self.db).tools if lines else {}
+        tools = self._profile.tools if lines else {}
         return [Expectation(line, tools) for line in lines]
+
+    @cached_property
+    def _profile(self) -> "AgentProfile":
+        from engine.screening.profile import load_profile
+
+        return load_profile(self.db)
 
     @cached_property
     def _judge(self) -> Judge:

@@ -1,6 +1,6 @@
 """Enabled evaluators at work: they score what arrives, and earlier conversations for the chart."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from engine.evaluators.runner import Runner, note_errors
 from engine.issues.update import add_evidence
@@ -14,15 +14,11 @@ from store.records.issue import Evidence, Issue
 RECENT_CONVERSATIONS = 10_000
 
 
-def is_dismissed(issue: Issue) -> bool:
-    return issue.close_reason in ("incorrect", "not-important")
-
-
 def active(db: Database) -> list[tuple[Evaluator, Issue]]:
     """The enabled evaluators, each with the issue that its hits go to. A dismissed issue's evaluator rests."""
     board, survivors = issues.by_id(db), issues.survivors(db)
     enabled = [e for e in evaluators.by_issue(db).values() if e.enabled and e.issue in survivors]
-    return [(e, issue) for e in enabled if not is_dismissed(issue := board[survivors[e.issue]])]
+    return [(e, issue) for e in enabled if not (issue := board[survivors[e.issue]]).is_dismissed]
 
 
 def score_arrivals(db: Database, progress: Progress) -> None:
@@ -50,6 +46,19 @@ def score_history(
     _score(runner, chosen, earlier, as_evidence=False)
 
 
+def score_again(runner: Runner, outdated: Mapping[int, Sequence[str]]) -> None:
+    """Replace what methods that are outdated, given by issue, said while monitoring."""
+    db = runner.db
+    filing = [evaluator for evaluator, _ in active(db) if evaluator.issue in outdated]
+    arrived = {
+        e.issue: evaluator_results.made_by(db, e.issue, "monitor", outdated[e.issue], e.enabled_at_revision)
+        for e in filing
+    }
+    _score(runner, filing, arrived, as_evidence=True)
+    rest = {issue: evaluator_results.made_by(db, issue, "monitor", own) for issue, own in outdated.items()}
+    _score(runner, list(evaluators.by_issue(db).values()), rest, as_evidence=False)
+
+
 def _score(
     runner: Runner, chosen: Sequence[Evaluator], keys: dict[int, list[int]], *, as_evidence: bool
 ) -> None:
@@ -70,10 +79,11 @@ def _score(
             for t, r in graded
             if r.outcome == "hit"
         ]
+        method = runner.method(evaluator)
         with db.transaction():
             if not evaluators.is_current(db, evaluator):
                 continue
-            evaluator_results.put(db, issue, "monitor", graded)
+            evaluator_results.put(db, issue, "monitor", method, graded)
             if as_evidence:
                 changes = add_evidence(db, issue, hits, [t.key for t, r in graded if r.outcome != "error"])
                 found[issue] = found.get(issue, 0) + len(hits)

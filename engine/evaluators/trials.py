@@ -1,6 +1,6 @@
 """Testing evaluators on their issues' evidence, on a clean sample, and on what people judged."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from engine.evaluators.runner import Runner, note_errors
 from store import evaluator_results, evaluators
@@ -25,13 +25,25 @@ def pending(
 def run_tests(
     runner: Runner, chosen: Sequence[Evaluator], *, everything: bool = False, retry: bool = False
 ) -> None:
+    _test(runner, chosen, pending(runner.db, chosen, everything=everything, retry=retry))
+
+
+def retest(runner: Runner, outdated: Mapping[int, Sequence[str]]) -> None:
+    """Replace the test results of methods that are outdated, given by issue."""
+    keys = {
+        issue: evaluator_results.made_by(runner.db, issue, "test", own) for issue, own in outdated.items()
+    }
+    _test(runner, list(evaluators.by_issue(runner.db).values()), keys)
+
+
+def _test(runner: Runner, chosen: Sequence[Evaluator], keys: Mapping[int, Sequence[int]]) -> None:
     db = runner.db
-    keys = pending(db, chosen, everything=everything, retry=retry)
     for evaluator, graded in runner.on_stored(chosen, keys, "Testing evaluators"):
         note_errors(runner.progress, evaluator.issue, [result for _, result in graded])
+        method = runner.method(evaluator)
         with db.transaction():
             if evaluators.is_current(db, evaluator):
-                evaluator_results.put(db, evaluator.issue, "test", graded)
+                evaluator_results.put(db, evaluator.issue, "test", method, graded)
 
 
 def board_line(figures: Figures) -> str:

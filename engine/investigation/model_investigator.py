@@ -63,7 +63,7 @@ def investigate_with_claude(
     for request, reply in gateway.ask_many(requests):
         if reply.value is None:
             gateway.progress.note(f"A group was not investigated. {reply.failure}")
-        elif not _save(db, request.context, request.trajectories, reply.value):
+        elif not _save(db, request, reply.value):
             gateway.progress.note("A group was not investigated. The reply cited none of its conversations.")
 
 
@@ -98,21 +98,23 @@ def _request(gateway: Claude, system: str, proposal: Proposal, repository_tools:
     )
 
 
-def _save(db: Database, proposal: Proposal, listed: Sequence[int], reply: Investigation) -> bool:
+def _save(db: Database, request: Request, reply: Investigation) -> bool:
+    proposal: Proposal = request.context
+    listed = request.trajectories
     cited = [(cause, [key for key in cause.conversations if key in listed]) for cause in reply.causes]
     causes = sorted(((cause, keys) for cause, keys in cited if keys), key=lambda pair: -len(pair[1]))
     if reply.causes and not causes:
         return False
     size, found_as = len(_members(proposal)), own_signature(proposal.signature)
     with db.transaction():
-        made = {proposal.signature: Ruling(size=size, conclusion=None)}
+        made = {proposal.signature: Ruling(size=size, conclusion=None, model=request.model)}
         placed: dict[int, str | None] = {key: None for key in reply.dismissed if key in listed and causes}
         was_split = any(own == found_as and part for (_, own), part in rulings.placements(db).items())
         split = was_split or len(causes) > 1
         for index, (cause, keys) in enumerate(causes):
             # The largest part keeps the signature, and with it any issue that is on the board already.
             signature = part_signature(found_as, db.new_keys("part")[0]) if index else proposal.signature
-            made[signature] = Ruling(size=size, conclusion=_tidy(cause), split=split)
+            made[signature] = Ruling(size=size, conclusion=_tidy(cause), model=request.model, split=split)
             placed |= dict.fromkeys(keys if split else (), signature)
         rulings.save(db, made, listed)
         rulings.place(db, {(key, found_as): part for key, part in placed.items()})

@@ -23,7 +23,10 @@ class Verdict:
 
 class Judge(Protocol):
     name: JudgeName
-    identity: str  # changes with the model or method, so that cached verdicts are not reused across them
+
+    @property
+    def identity(self) -> str:
+        """Changes with the model or method, so that stored verdicts are not reused across them."""
 
     def read(self, question: str, trajectories: Sequence[Trajectory]) -> list[Verdict]:
         """One verdict each, in order. The trajectories need not be stored."""

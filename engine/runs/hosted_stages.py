@@ -15,7 +15,7 @@ from engine.overview.memory import brief_for_models
 from engine.runtime.jobs import Progress
 from engine.screening import model_screeners
 from engine.screening.model_prompt import SCREENER
-from store import runs, settings, trajectories
+from store import readings, settings, trajectories
 from store.database import Database
 from store.records.filters import Filters
 from store.records.finding import Proposal
@@ -30,7 +30,7 @@ INVESTIGATION_TOKENS = 30_000, 2_000  # in and out, with a few tool calls
 def estimate_run(db: Database, judge: JudgeName, filters: Filters | None, batch: bool = False) -> str:
     if judge == "local":
         return "The local judge is free, and sends nothing."
-    chosen, keys = settings.load(db), list(runs.queue(db, judge, filters))
+    chosen, keys = settings.load(db), list(readings.queue(db, judge, filters))
     text = f"Screening {len(keys):,} conversations takes {_screening(db, judge, keys, batch).against_cap(chosen)}"
     if judge == "claude":
         each = estimate(chosen.investigator_model, 1, *INVESTIGATION_TOKENS)
@@ -60,7 +60,7 @@ def screen(
             else:
                 model_screeners.screen_with_systemone(SystemOne(db, progress, "screen", record.id), queue)
     finally:
-        record.not_judged = len(runs.queue(db, record.judge, Filters(keys=list(queue))))
+        record.not_judged = len(readings.queue(db, record.judge, Filters(keys=list(queue))))
         record.judged = len(queue) - record.not_judged
 
 

@@ -8,8 +8,9 @@ from contextlib import contextmanager
 
 from engine.evaluators.evaluators import for_issues
 from engine.evaluators.runner import Runner
-from engine.evaluators.scoring import is_dismissed
-from engine.evaluators.trials import run_tests
+from engine.evaluators.scoring import score_again
+from engine.evaluators.staleness import outdated
+from engine.evaluators.trials import retest, run_tests
 from engine.fixes.fixes import propose_fix
 from engine.issues.triage import NEEDS_FIX
 from engine.runtime.jobs import CancelledError, Progress
@@ -23,13 +24,16 @@ from store.vocabulary import JudgeName
 def propose(db: Database, judge_name: JudgeName, progress: Progress, run: int | None = None) -> None:
     """For every issue that stands. Repeating it reads only what is new, and keeps what people changed."""
     board = issues.by_id(db).values()
-    chosen = [i for i in board if not i.merged_into and not is_dismissed(i)]
+    chosen = [i for i in board if not i.merged_into and not i.is_dismissed]
     proposed = for_issues(db, chosen)
     with Runner(db, progress, judge_name, run) as runner:
         if judge_name == "claude":
             with _noted(progress, "Claude stopped writing evaluators."):
                 _draft(runner, proposed, run)
             proposed = for_issues(db, chosen)
+        stale = outdated(db, judge_name, progress)
+        retest(runner, stale)
+        score_again(runner, stale)
         run_tests(runner, proposed, retry=True)
     for issue in chosen:
         if NEEDS_FIX in issue.tags and issue.status != "closed" and not fixes.find(db, issue.id):

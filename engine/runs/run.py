@@ -5,9 +5,12 @@ from contextlib import contextmanager
 
 from filelock import Timeout
 
+from engine.evaluators.staleness import outdated
 from engine.judges.choice import chosen_judge
+from engine.overview import watch_lines
 from engine.runtime.jobs import CancelledError, Progress
-from store import actions, runs, trajectories, watches
+from engine.screening.staleness import due, regroupable
+from store import actions, runs, trajectories
 from store.clock import now
 from store.database import Database
 from store.errors import TracesiftError
@@ -40,10 +43,10 @@ def run(
             revision=trajectories.latest_revision(db),
             memory_revision=actions.memory_revision(db),
         )
-        if _nothing_new(db, last, record):
+        if _nothing_new(db, last, record, progress):
             record.status, record.finished_at, record.skipped = "done", now(), trajectories.count(db)
             return record
-        from engine.runs.stages import run_stages  # only now, as it loads every detector
+        from engine.runs.stages import run_stages  # only now, as it is slow to load
 
         with _recorded(db, record, progress):
             run_stages(db, record, progress, batch)
@@ -67,7 +70,7 @@ def _settle_abandoned(db: Database) -> None:
         runs.save(db, last)
 
 
-def _nothing_new(db: Database, last: RunRecord | None, record: RunRecord) -> bool:
+def _nothing_new(db: Database, last: RunRecord | None, record: RunRecord, progress: Progress) -> bool:
     if not trajectories.count(db):
         return True
     return (
@@ -78,7 +81,17 @@ def _nothing_new(db: Database, last: RunRecord | None, record: RunRecord) -> boo
             record.judge == "local"
             or (last.judge == record.judge and not last.not_judged + last.not_investigated)
         )
-        and not any(watches.unanswered(db, line) for line in watches.asked(db))
+        and not _anything_stale(db, record.judge, progress)
+    )
+
+
+def _anything_stale(db: Database, judge: JudgeName, progress: Progress) -> bool:
+    """Whether a detector, a model or a judge is not the one that made what is stored."""
+    return bool(
+        due(db)
+        or regroupable(db, progress)
+        or any(watch_lines.due(db, judge, progress))
+        or outdated(db, judge, progress)
     )
 
 

@@ -5,18 +5,20 @@ from engine.investigation.rulings import apply_rulings, place_findings
 from engine.issues.update import update_board
 from engine.judges.choice import make_judge
 from engine.models.hosted.keys import api_key
-from engine.overview.memory import apply_memory, watch
+from engine.overview.memory import apply_memory
 from engine.overview.refresh import refresh_overview
+from engine.overview.watch_lines import ask_lines
 from engine.runs import hosted_stages
 from engine.runs.proposals import propose
 from engine.runtime.jobs import Progress
-from engine.screening.screen import screen
-from store import findings, runs, trajectories
+from engine.screening.registry import DETECTORS
+from engine.screening.screen import regroup_topics, screen
+from engine.screening.staleness import due
+from store import findings, readings, runs, trajectories
 from store.database import Database
 from store.records.finding import Proposal
 from store.records.run import RunRecord
 
-WATCH = "watch"
 YOUNG_PROJECT = 200  # conversations: too few to show what is normal, so they are read again as it doubles
 
 
@@ -44,19 +46,22 @@ def _screen(db: Database, record: RunRecord, progress: Progress, batch: bool) ->
     """Returns what was read. A chosen window is read again by the detectors; nothing is paid for twice."""
     count = trajectories.count(db)
     outgrown = 0 < record.profile_size < min(YOUNG_PROJECT, count / 2)
-    queue = runs.queue(db, runs.DETECTORS, record.filters, again=outgrown or record.filters is not None)
-    screen(db, sorted(queue), progress)
-    record.read, record.skipped = len(queue), count - len(queue)
-    if not record.profile_size or not record.skipped:
+    regroup_topics(db, progress)
+    work = due(db, record.filters, again=outgrown or record.filters is not None)
+    for detectors, keys in work:
+        screen(db, keys, progress, detectors)
+    read = {key for each in work for key in each.keys}
+    record.read, record.skipped = len(read), count - len(read)
+    if not record.profile_size or any(
+        len(keys) == count and set(names) >= DETECTORS.keys() for names, keys in work
+    ):
         record.profile_size = count
-    unwatched = runs.queue(db, WATCH, record.filters)
     with hosted_stages.until_cap(progress):
-        watch(db, list(unwatched), make_judge(db, record.judge, progress, WATCH, record.id), progress)
-        runs.mark_read(db, WATCH, unwatched)
-    unjudged = runs.queue(db, record.judge, record.filters) if record.judge != "local" else {}
+        ask_lines(db, make_judge(db, record.judge, progress, "watch", record.id), progress, record.filters)
+    unjudged = readings.queue(db, record.judge, record.filters) if record.judge != "local" else {}
     if unjudged:
         hosted_stages.screen(db, record, unjudged, progress, batch)
-    return {*queue, *unjudged}
+    return {*read, *unjudged}
 
 
 def _group(db: Database, record: RunRecord, read: set[int], progress: Progress) -> list[Proposal]:

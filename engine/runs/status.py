@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from engine.issues.listing import arrange
+from engine.screening.staleness import due_count
 from store import issues, runs, trajectories
 from store.database import Database
 from store.records.issue import BoardRow
@@ -16,7 +17,7 @@ Change = Literal["back", "new", "rising"]
 @dataclass
 class Status:
     conversations: int
-    unread: int  # new or changed since a run last read them
+    unread: int  # new or changed, or not yet read by a detector that is
     last_run: RunRecord | None
     active: list[BoardRow]  # the issues that are not closed, worst first
 
@@ -46,7 +47,7 @@ class Status:
 def project_status(db: Database) -> Status:
     return Status(
         trajectories.count(db),
-        len(runs.queue(db, runs.DETECTORS, None)),
+        due_count(db),
         runs.latest(db),
         arrange(issues.board_rows(db), "severity"),
     )

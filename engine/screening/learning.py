@@ -9,7 +9,7 @@ from statistics import median_low
 import orjson
 
 from engine.screening.conversation import Conversation, Exchange, first_word
-from engine.screening.detectors import cut_off
+from engine.screening.detectors import cut_off, invented_arguments, troubled_request, unconfirmed_action
 from engine.screening.detectors.invented_arguments import identifiers
 from engine.screening.detectors.troubled_request import trouble
 from engine.screening.detectors.unconfirmed_action import has_go_ahead
@@ -32,6 +32,9 @@ TELLING_PHRASES = 3
 SHAPES_READ = 20
 VOCABULARY = 8_000
 PROMPT_CHARS = 20_000
+
+_LEARNS_WITH = (cut_off, invented_arguments, troubled_request, unconfirmed_action)
+METHOD = " ".join(module.DETECTOR.method for module in _LEARNS_WITH)
 
 
 @dataclass
@@ -149,6 +152,7 @@ class Learner:
             if cut_off.ends_open(line) and cut_off.ending(line) not in signatures
         ]
         return AgentProfile(
+            method=METHOD,
             conversations=conversations,
             sampled=len(precedents),
             system_prompt=next(iter(_commonest(self._prompts, 1)), ""),

@@ -16,7 +16,7 @@ from engine.screening.model_prompt import SCREENER
 from engine.screening.skeleton import skeleton
 from engine.text.display import shorten
 from engine.text.personal_data import mask
-from store import findings, runs, trajectories
+from store import findings, readings, trajectories
 from store.database import Database
 from store.records.finding import Finding
 from store.records.trajectory import Trajectory
@@ -45,9 +45,9 @@ class Screening(BaseModel):
 def screen_with_claude(gateway: claude.Claude, queue: Mapping[int, str], overview: str) -> None:
     db = gateway.db
     system = with_overview(SCREENER, overview)
-    tried = runs.unanswered(db, gateway.judge)
+    tried = readings.unanswered(db, gateway.judge)
     _ask_claude(gateway, system, queue, [key for key in queue if key not in tried], GROUP, "")
-    again = sorted(runs.unanswered(db, gateway.judge) & queue.keys())
+    again = sorted(readings.unanswered(db, gateway.judge) & queue.keys())
     random.Random(gateway.run).shuffle(again)
     # The run's number makes it a new request: the same one would be answered from the log.
     _ask_claude(gateway, system, queue, again, RETRY_GROUP, f" This is another try, in run {gateway.run}.")
@@ -73,7 +73,7 @@ def screen_with_systemone(gateway: systemone.SystemOne, queue: Mapping[int, str]
             ]
             if reply.failure:
                 gateway.progress.note(f"Some conversations were not judged. {reply.failure}")
-        _save(gateway, queue, answers)
+        _save(gateway, systemone.systemone_model(), queue, answers)
 
 
 def _ask_claude(
@@ -100,7 +100,7 @@ def _ask_claude(
         answers: dict[int, list[Finding] | None] = {}
         for request, reply in replies:
             answers |= _checked(gateway, request.trajectories, reply)
-        _save(gateway, queue, answers)
+        _save(gateway, gateway.settings.screener_model, queue, answers)
 
 
 def _checked(gateway: claude.Claude, keys: Sequence[int], reply: claude.Reply[Screening]) -> Answers:
@@ -132,12 +132,14 @@ def _finding(judge: str, trajectory: Trajectory, category: Category, reason: str
     )
 
 
-def _save(gateway: claude.Claude | systemone.SystemOne, queue: Mapping[int, str], answers: Answers) -> None:
+def _save(
+    gateway: claude.Claude | systemone.SystemOne, model: str, queue: Mapping[int, str], answers: Answers
+) -> None:
     judged = {key: found for key, found in answers.items() if found is not None}
     with gateway.db.transaction():
         findings.replace(gateway.db, gateway.judge, list(judged), itertools.chain(*judged.values()))
-        runs.mark_read(
-            gateway.db, gateway.judge, {key: queue[key] if key in judged else None for key in answers}
+        readings.mark_read(
+            gateway.db, gateway.judge, model, {key: queue[key] if key in judged else None for key in answers}
         )
     gateway.progress.done += len(judged)  # `advance` would stop here, and drop replies that are paid for
 

@@ -2,7 +2,7 @@
 
 from engine.runtime.jobs import Progress
 from engine.screening.detectors import cut_off
-from engine.screening.learning import ENOUGH_FOR_ORDER, Learner
+from engine.screening.learning import ENOUGH_FOR_ORDER, METHOD, Learner
 from store import profile as stored_profile
 from store import trajectories
 from store.database import Database
@@ -16,12 +16,12 @@ TINY = 100  # conversations: learning these again costs nothing
 
 
 def load_profile(db: Database) -> AgentProfile:
-    """The stored profile. Before the first run, or after a deletion, it is learned now and not stored."""
-    return stored_profile.load(db) or _learn(db, Progress())[0]
+    """The stored profile. Where there is none that holds, it is learned now and not stored."""
+    return _stored(db) or _learn(db, Progress())[0]
 
 
 def refresh_profile(db: Database, progress: Progress) -> AgentProfile:
-    profile = stored_profile.load(db)
+    profile = _stored(db)
     if profile is None or _is_outgrown(db, profile):
         profile, sample = _learn(db, progress)
         stored_profile.save(db, profile, sample)
@@ -33,6 +33,11 @@ def profile_of_one(trajectory: Trajectory) -> AgentProfile:
     prose = [turn.text for turn in trajectory.turns if turn.role == "ai" and cut_off.is_prose(turn.text)]
     closed = sum(not cut_off.ends_open(text) for text in prose)
     return AgentProfile(punctuates=closed >= max(2, len(prose) - 1))
+
+
+def _stored(db: Database) -> AgentProfile | None:
+    profile = stored_profile.load(db)
+    return profile if profile and profile.method == METHOD else None
 
 
 def _is_outgrown(db: Database, profile: AgentProfile) -> bool:

@@ -1,8 +1,8 @@
 """Rules: a detector, narrowed by its parameters to one cause. A parameter that is left out matches anything."""
 
-import logging
 from collections.abc import Sequence
 
+from engine.runtime.jobs import Progress
 from engine.screening.detection import detect, one_per_cause
 from engine.screening.detector import Detector, Parameter
 from engine.screening.profile import load_profile
@@ -11,18 +11,25 @@ from engine.screening.topics import Topics
 from store.database import Database
 from store.errors import TracesiftError
 from store.records.finding import Finding, Rule
+from store.records.profile import AgentProfile
 from store.records.trajectory import Trajectory
 from store.trajectories import BATCH_TRAJECTORIES
 
 
-def apply_rule(db: Database, rule: Rule, trajectories: Sequence[Trajectory]) -> list[Finding]:
+def apply_rule(
+    db: Database,
+    rule: Rule,
+    trajectories: Sequence[Trajectory],
+    profile: AgentProfile | None = None,
+    progress: Progress | None = None,
+) -> list[Finding]:
     """The rule's findings in those trajectories, which need not be stored. Nothing is written."""
-    detector, profile = detector_of(rule), load_profile(db)
+    detector, profile = detector_of(rule), profile or load_profile(db)
     hits = []
     for start in range(0, len(trajectories), BATCH_TRAJECTORIES):
         found = detect([detector], trajectories[start : start + BATCH_TRAJECTORIES], profile)
         if "topic" in rule.parameters and any(found):
-            topics = Topics(db, detector, profile, logging.getLogger(__name__).warning)
+            topics = Topics(db, detector, profile, progress or Progress())
             topics.place([finding for findings in found for finding in findings], learn=False)
         hits += [
             finding

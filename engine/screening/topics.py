@@ -7,14 +7,16 @@ settled topic never move, so its id, and the issue made from it, mean the same t
 import hashlib
 import zlib
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.models.local.errors import ModelUnavailableError
 from engine.models.local.project_language import is_multilingual
+from engine.runtime.jobs import Progress
+from engine.runtime.versions import NO_MODEL
 from engine.screening.detector import Detector
+from engine.screening.staleness import topic_model
 from engine.text.language import language_of
 from engine.text.stems import stem, stems
 from engine.text.stop_words import stop_words_in
@@ -38,14 +40,12 @@ Vectors = NDArray[np.float32]
 class Topics:
     """One detector's topics. `place` names the topic of findings; `changed` is then what to store."""
 
-    def __init__(
-        self, db: Database, detector: Detector, profile: AgentProfile, note: Callable[[str], None]
-    ) -> None:
+    def __init__(self, db: Database, detector: Detector, profile: AgentProfile, progress: Progress) -> None:
         self.detector = detector
         self.changed: list[Member] = []
         self._members = stored_topics.members(db, detector.name, SETTLED)
         self._db = db
-        self._note = note
+        self._progress = progress
         least = max(EVERYDAY_SHARE * profile.sampled, EVERYDAY_COUNT)
         self._everyday = {word for word, count in profile.request_word_counts.items() if count >= least}
 
@@ -57,12 +57,19 @@ class Topics:
             or Member(finding.trajectory, finding.turns[0], finding.details["request"])
             for finding in findings
         ]
-        new = [member for member in arrivals if not member.topic]
-        for start in range(0, len(new), CLUSTERED_AT_ONCE):
-            self._place(new[start : start + CLUSTERED_AT_ONCE], learn)
+        self._place_all([member for member in arrivals if not member.topic], learn)
         for finding, member in zip(findings, arrivals, strict=True):
             finding.details["cause"] = {"topic": member.topic}
             finding.signature = self.detector.signature(finding.details["cause"])
+
+    def regroup(self, members: list[Member]) -> None:
+        """Place again those that were placed without a model. A group keeps its topic's id where that is free."""
+        self._members = [member for member in self._members if member.model != NO_MODEL]
+        self._place_all(members, learn=True)
+
+    def _place_all(self, new: list[Member], learn: bool) -> None:
+        for start in range(0, len(new), CLUSTERED_AT_ONCE):
+            self._place(new[start : start + CLUSTERED_AT_ONCE], learn)
 
     def _place(self, new: list[Member], learn: bool) -> None:
         sizes = Counter(member.topic for member in self._members)
@@ -92,14 +99,18 @@ class Topics:
         self._members += new if learn else []
 
     def _vectors(self, members: list[Member]) -> Vectors:
-        try:
-            missing = sorted({member.request for member in members if not member.vector})
-            made = dict(zip(missing, self._embedded(missing), strict=True))
-        except ModelUnavailableError as error:
-            self._note(f"{error} Requests were grouped by their words alone.")
+        """All by one model, since those of two cannot be compared."""
+        model = topic_model(self._db, self._progress)
+        if model == NO_MODEL:
+            for member in members:
+                member.model = member.model or NO_MODEL
             return _word_vectors([self._subject(member.request) for member in members])
-        for member in members:
-            member.vector = member.vector or made[member.request].astype(np.float16).tobytes()
+        stale = [member for member in members if member.model != model]
+        requests = sorted({member.request for member in stale})
+        made = dict(zip(requests, self._embedded(requests), strict=True))
+        for member in stale:
+            member.vector, member.model = made[member.request].astype(np.float16).tobytes(), model
+        self.changed += stale
         return np.array([np.frombuffer(member.vector, np.float16) for member in members], np.float32)
 
     def _embedded(self, requests: list[str]) -> Vectors:
@@ -108,7 +119,7 @@ class Topics:
 
         if not requests:
             return np.zeros((0, 0), np.float32)
-        multilingual = is_multilingual(self._db)  # to the English model, any two German sentences are alike
+        multilingual = is_multilingual(self._db)
         subjects = list(map(self._subject, requests))
         both = [embed(requests, multilingual), quick_embed(subjects, multilingual)]
         return np.hstack(both) * np.float32(0.5**0.5)

@@ -7,7 +7,6 @@ from markupsafe import Markup
 
 from engine.evaluators import evaluators, trials
 from engine.evaluators.report import describe_check
-from engine.evaluators.scoring import is_dismissed
 from engine.runtime.jobs import find_job, start_job
 from pages.evaluators.cases import show_cases
 from pages.evaluators.check_editor import close_editor, is_editing, open_editor, show_editor
@@ -60,7 +59,7 @@ def state_badge(evaluator: Evaluator, issue: Issue) -> Markup:
         return badge("Not enabled")
     return (
         badge("Paused: issue dismissed", "orange")
-        if is_dismissed(issue)
+        if issue.is_dismissed
         else badge("Enabled", "green", "check")
     )
 

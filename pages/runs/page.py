@@ -7,6 +7,7 @@ import streamlit as st
 from engine.models.hosted.pricing import dollars
 from engine.runs.run import run_history
 from engine.runs.summary import spending, summarise
+from engine.screening.staleness import due_count
 from pages.widgets.badges import Colour, badge, severity_badge
 from pages.widgets.empty import empty_state, needs_traces
 from pages.widgets.filters import filter_bar
@@ -71,9 +72,7 @@ def show() -> None:
 
 def _show_scope(db: Database, filters: Filters) -> None:
     if filters == Filters():
-        scope = (
-            f"what is new or changed: {counted(len(runs.queue(db, runs.DETECTORS, None)), 'conversation')}"
-        )
+        scope = f"what is new or changed: {counted(due_count(db), 'conversation')}"
     else:
         scope = f"the {counted(trajectories.count(db, filters), 'conversation')} that the filters choose"
     st.caption(

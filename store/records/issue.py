@@ -50,6 +50,10 @@ class Issue(BaseModel):
     created_at: datetime
     status_changed_at: datetime
 
+    @property
+    def is_dismissed(self) -> bool:
+        return self.close_reason in ("incorrect", "not-important")
+
 
 class Evidence(BaseModel):
     issue: int

@@ -46,6 +46,7 @@ class Precedent(BaseModel):
 
 
 class AgentProfile(BaseModel):
+    method: str = ""  # the versions that learned it
     conversations: int = 0  # in the project, when this was learned
     sampled: int = 0
     system_prompt: str = ""  # the most common one

@@ -50,4 +50,5 @@ class Conclusion(BaseModel):
 class Ruling(BaseModel):
     size: int  # conversations in the group when it was investigated
     conclusion: Conclusion | None  # None where the group was rejected
+    model: str = "unknown"
     split: bool = False  # it is one part of a detector's group, so that detector's rule is too wide for it

@@ -3,10 +3,11 @@ import pytest
 from engine.judges.interface import Verdict
 from engine.overview.document import add_items, read, remove_item
 from engine.overview.expectations import Expectation
-from engine.overview.memory import watch
+from engine.overview.watch_lines import ask_lines
 from engine.runtime.jobs import Progress
 from store import findings, suppressions
 from tests.support.board import chats, finding, held, raised, run_board, status
+from tests.support.builders import conversation, stored, user
 
 FINDINGS = {
     "status loop": finding(tool="get_status", reason="Called get_status 6 times with the same arguments."),
@@ -113,6 +114,8 @@ def test_an_expected_line_suppresses_visibly_until_it_is_removed(db):
 
 
 class ScriptedJudge:
+    name, identity = "claude", "scripted"
+
     def __init__(self, outcomes):
         self.outcomes, self.asked = outcomes, []
 
@@ -123,14 +126,15 @@ class ScriptedJudge:
 
 
 def test_a_watch_line_is_asked_of_everything_once_then_of_what_is_new_or_unanswered(db):
-    hit, refused, clean, new = chats(db, 4)
+    hit, refused, clean = chats(db, 3)
     judge = ScriptedJudge({hit: "match", refused: "not_judged"})
     add_items(db, "watch", [line := "The agent makes up a delivery date"])
-    watch(db, [], judge, progress := Progress())
-    watch(db, [new], judge, progress)
-    assert judge.asked == [(line, [hit, refused, clean, new]), (line, [refused, new])]
+    ask_lines(db, judge, progress := Progress())
+    new = stored(db, conversation("late", user("Hello")))[0].key
+    ask_lines(db, judge, progress)
+    assert judge.asked == [(line, [hit, refused, clean]), (line, [refused, new])]
     assert [(f.trajectory, f.turns, f.category) for f in findings.load(db)] == [(hit, [0], "hallucination")]
-    assert "no answer on 1 of 4" in progress.notes[0]
+    assert "no answer on 1 of 3" in progress.notes[0]
     assert held(db, run_board(db).created[0]) == {hit}
 
 
@@ -138,7 +142,7 @@ def test_removing_a_watch_line_removes_only_its_findings(db):
     (key,) = chats(db, 1)
     judge = ScriptedJudge({key: "match"})
     add_items(db, "watch", ["First", "Second"])
-    watch(db, [key], judge, Progress())
+    ask_lines(db, judge, Progress())
     remove_item(db, "watch", "First")
-    watch(db, [], judge, Progress())
+    ask_lines(db, judge, Progress())
     assert [found.details["question"] for found in findings.load(db)] == ["Second"]

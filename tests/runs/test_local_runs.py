@@ -6,7 +6,7 @@ import pytest
 from engine.issues import triage
 from engine.runs.run import run, run_history
 from engine.runtime.jobs import CancelledError, Progress
-from store import evidence, feedback, issues, runs
+from store import evidence, feedback, issues, readings, runs
 from store.clock import now
 from store.records.filters import Filters
 from store.records.run import RunRecord
@@ -65,7 +65,7 @@ def test_bad_feedback_goes_to_the_front_of_the_queue_and_is_no_issue(db, helpdes
     rated = helpdesk.add(20)[3:9]
     for trajectory in rated:
         feedback.set_review(db, trajectory.key, "verdict", Feedback("verdict", 0))
-    assert set(list(runs.queue(db, "claude", None))[:6]) == {trajectory.key for trajectory in rated}
+    assert set(list(readings.queue(db, "claude", None))[:6]) == {trajectory.key for trajectory in rated}
     assert run(db, Progress()).created == []
 
 

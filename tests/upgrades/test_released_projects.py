@@ -80,7 +80,13 @@ def test_every_command_shows_what_the_release_showed(request, source, release, t
 
 def test_no_row_is_lost(release, project):
     db = open_project()
-    for table, count in expected(release)["row_counts"].items():
+    counts = dict(expected(release)["row_counts"])
+    lines, unanswered = counts.pop("watched_lines"), counts.pop("unanswered_watches")  # now in `readings`
+    watching = "FROM readings WHERE starts_with(reader, 'watch:')"
+    assert db.rows(f"SELECT count(DISTINCT reader), count(*) - count(version) {watching}") == [
+        (lines, unanswered)
+    ]
+    for table, count in counts.items():
         assert db.value(f"SELECT count(*) FROM {table}") >= count, table
 
 

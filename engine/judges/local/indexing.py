@@ -8,16 +8,14 @@ from functools import partial
 from engine.judges.local.index import Index
 from engine.judges.local.index_rows import Row, make_rows
 from engine.judges.local.lexicon import Lexicon, model_lexicon
-from engine.models.local.catalog import RECIPE, Model, embedding_model, entailment_model
-from engine.models.local.download import obtain
-from engine.models.local.errors import ModelUnavailableError
+from engine.judges.local.method import index_method, obtain_models
 from engine.models.local.project_language import is_multilingual
 from engine.runtime.jobs import Progress
+from engine.runtime.versions import NO_MODEL
 from engine.runtime.workers import spread
 from store import search_index, trajectories
 from store.database import Database
 
-INDEX_VERSION = 1  # rises when trajectories are told or stored differently, so that they are indexed again
 LOAD_BATCH = 2_000
 WAIT_SECONDS = 0.2
 
@@ -37,19 +35,7 @@ _held: dict[Database, _Held] = {}
 
 
 def choose_lexicon(multilingual: bool, progress: Progress) -> Lexicon:
-    try:
-        for model in (embedding_model(multilingual), entailment_model(multilingual)):
-            _obtain(model, progress)
-    except ModelUnavailableError as error:
-        progress.note(f"{error} Searching by words alone, which misses other wordings.")
-        return _WORDS_ALONE
-    return model_lexicon(multilingual)
-
-
-def _obtain(model: Model, progress: Progress) -> None:
-    if not model.folder.is_dir():
-        progress.begin(f"Downloading and preparing {model.name}, once")
-        obtain(model)
+    return _WORDS_ALONE if obtain_models(multilingual, progress) == NO_MODEL else model_lexicon(multilingual)
 
 
 def current_index(db: Database, progress: Progress) -> Index:
@@ -68,7 +54,7 @@ def current_index(db: Database, progress: Progress) -> Index:
 
 
 def _updated(db: Database, index: Index | None, lexicon: Lexicon, progress: Progress) -> Index:
-    method = f"{lexicon.name} {RECIPE} {INDEX_VERSION}"
+    method = index_method(lexicon.models)
     digests = search_index.digests(db)
     if keys := search_index.unindexed(db, method):
         progress.begin("Indexing conversations", len(keys))

@@ -1,16 +1,17 @@
 """The local judge."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import cached_property, partial
 
 from msgspec.structs import replace
 
 from engine.judges.interface import Verdict
+from engine.judges.local import method
 from engine.judges.local.answering import Answer
 from engine.judges.local.claim_search import Place
 from engine.judges.local.index import Index
 from engine.judges.local.index_rows import make_rows
-from engine.judges.local.indexing import INDEX_VERSION, choose_lexicon, current_index
+from engine.judges.local.indexing import choose_lexicon, current_index
 from engine.judges.local.scope import Scope
 from engine.models.local.project_language import is_multilingual, needs_multilingual
 from engine.runtime.jobs import Progress
@@ -33,8 +34,16 @@ class LocalJudge:
         self._db = db
         self._progress = progress
         self._depth = depth
-        self.identity = f"local {INDEX_VERSION} depth {depth}"
         self.read_closely = 0
+
+    @cached_property
+    def _models(self) -> str:
+        return method.obtain_models(is_multilingual(self._db), self._progress)
+
+    @property
+    def identity(self) -> str:
+        """Ask after reading: it says so if any reading had no model."""
+        return method.identity(self._models, self._depth)
 
     def read(self, question: str, trajectories: Sequence[Trajectory]) -> list[Verdict]:
         if not trajectories:
@@ -44,6 +53,8 @@ class LocalJudge:
             for trajectory in trajectories
         )
         lexicon = choose_lexicon(is_multilingual(self._db) or needs_multilingual(dialogues), self._progress)
+        if not lexicon.has_models:
+            self._models = lexicon.models
         places = range(len(trajectories))  # unstored trajectories have no keys to tell them apart
         placed = [replace(trajectory, key=place) for place, trajectory in enumerate(trajectories)]
         index = Index(lexicon).with_rows([make_rows(lexicon, placed)])
@@ -60,6 +71,7 @@ class LocalJudge:
         if not keys:
             return
         index = current_index(self._db, self._progress)
+        self._models = index.lexicon.models
         if is_foreign(question) and not index.lexicon.multilingual:
             self._progress.note("These conversations are in English, and are searched best in English.")
         answer = Answer(question, Scope(index, keys), partial(search_index.turn_texts, self._db))

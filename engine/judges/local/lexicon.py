@@ -11,8 +11,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.models.local.catalog import embedding_model, entailment_model, method_of
 from engine.models.local.embeddings import quick_embed, static_model
 from engine.models.local.network import Floats
+from engine.runtime.versions import NO_MODEL
 from engine.text.stems import stem
 from engine.text.stop_words import FUNCTION_WORDS
 from engine.text.words import keywords, unjoined, words
@@ -58,7 +60,7 @@ def _words_in(run: bytes) -> list[str]:
 class Lexicon:
     """Words alone: a token is the hash of a stem."""
 
-    name = "words"
+    models = NO_MODEL
     has_models = False
     multilingual = False
     size = 1 << 20
@@ -114,7 +116,7 @@ class ModelLexicon(Lexicon):
 
     def __init__(self, multilingual: bool) -> None:
         self.multilingual = multilingual
-        self.name = "multilingual" if multilingual else "english"
+        self.models = method_of(embedding_model(multilingual), entailment_model(multilingual))
         self._tokenizer, self.vectors = static_model(multilingual)
         self.size = 1 << len(self.vectors).bit_length() + 1
         self.lengths: Floats = np.sqrt(np.einsum("ij,ij->i", self.vectors, self.vectors))

@@ -5,8 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from engine.runtime.projects import cache_folder
-
-RECIPE = 2  # rises when conversion.py changes, so that older copies are not used
+from engine.runtime.versions import MODEL_COPY
 
 
 @dataclass(frozen=True)
@@ -17,7 +16,7 @@ class Model:
 
     @property
     def folder(self) -> Path:
-        return cache_folder() / "models" / f"{self.name.replace('/', '--')}.{RECIPE}"
+        return cache_folder() / "models" / f"{self.name.replace('/', '--')}.{MODEL_COPY}"
 
 
 def embedding_model(multilingual: bool) -> Model:
@@ -32,3 +31,8 @@ def entailment_model(multilingual: bool) -> Model:
         else "deberta-v3-xsmall-zeroshot-v1.1-all-33"
     )
     return Model(f"MoritzLaurer/{name}", "entailment", has_outliers=multilingual)
+
+
+def method_of(*models: Model) -> str:
+    """How stored results name the models that made them."""
+    return " ".join(model.folder.name for model in models)

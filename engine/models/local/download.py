@@ -2,12 +2,15 @@
 
 import shutil
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 from filelock import FileLock
 
-from engine.models.local.catalog import Model
+from engine.models.local.catalog import Model, method_of
 from engine.models.local.errors import ModelUnavailableError
+from engine.runtime.jobs import Progress
+from engine.runtime.versions import NO_MODEL
 
 RETRY_SECONDS = 120
 
@@ -31,6 +34,19 @@ def obtain(model: Model) -> Path:
         _failures[folder] = time.monotonic() + RETRY_SECONDS, problem
         raise ModelUnavailableError(problem) from error
     return folder
+
+
+def obtain_or_note(models: Sequence[Model], progress: Progress, otherwise: str) -> str:
+    """The method to record: the models, or NO_MODEL with a note that says what is done `otherwise`."""
+    try:
+        for model in models:
+            if not model.folder.is_dir():
+                progress.begin(f"Downloading and preparing {model.name}, once")
+                obtain(model)
+    except ModelUnavailableError as error:
+        progress.note(f"{error} {otherwise}")
+        return NO_MODEL
+    return method_of(*models)
 
 
 def _convert_once(model: Model) -> None:
