@@ -6,8 +6,6 @@ from datetime import datetime, timedelta
 import pytest
 
 from engine.investigation.grouping import investigate
-from engine.models.local import embeddings
-from engine.models.local.errors import ModelUnavailableError
 from engine.runtime.jobs import Progress
 from engine.screening import learning
 from engine.screening.profile import load_profile
@@ -20,6 +18,7 @@ from store.records.trajectory import Feedback
 from store.references import remove_trajectories
 from tests.support.agents import attempt, healthy, praxis, shop
 from tests.support.builders import agent, conversation, step, stored, user
+from tests.support.models import without_models
 
 MONDAY = datetime(2025, 3, 3)
 WRAPPING = [
@@ -37,11 +36,9 @@ POINTS = [
 
 
 @pytest.fixture
-def no_model(monkeypatch):
-    def unavailable(*_):
-        raise ModelUnavailableError("No model.")
-
-    monkeypatch.setattr(embeddings, "embed", unavailable)
+def no_model():
+    with without_models():
+        yield
 
 
 def run(db, *trajectories, progress=None):
@@ -180,8 +177,7 @@ def test_a_topic_holds_requests_with_no_word_in_common(db):
     ]
     progress = Progress()
     proposals = run(db, *healthy(shop), *refused(food + POINTS), progress=progress)
-    if progress.notes:
-        pytest.skip("the language model is not available")
+    assert not progress.notes
     assert [len(proposal.findings) for proposal in proposals] == [4, 4]
 
 
@@ -225,8 +221,7 @@ def test_topics_in_another_language_are_kept_apart(db):
     ]
     progress = Progress()
     proposals = run(db, *healthy(praxis), *asked, progress=progress)
-    if progress.notes:
-        pytest.skip("the language model is not available")
+    assert not progress.notes
     assert [len(proposal.findings) for proposal in proposals] == [4, 4]
 
 

@@ -4,10 +4,10 @@ from engine.judges.local import indexing
 from engine.judges.local.judge import LocalJudge
 from engine.judges.local.warm_up import prepare
 from engine.models.local.catalog import entailment_model
-from engine.models.local.errors import ModelUnavailableError
 from engine.runtime.jobs import CancelledError, Progress
 from store import references, search_index, trajectories
 from tests.support.builders import agent, conversation, step, stored, user
+from tests.support.models import without_models
 
 RENEW = "Please renew my library card."
 
@@ -169,11 +169,8 @@ def test_stopped_indexing_is_taken_up_again(db):
     assert matches(db, "the user is angry").keys() == {"angry"}
 
 
-def test_without_models_it_says_so_and_searches_by_words(db, monkeypatch):
-    def unavailable(model, progress):
-        raise ModelUnavailableError("The hub is out of reach.")
-
-    monkeypatch.setattr(indexing, "_obtain", unavailable)
+@without_models()
+def test_without_models_it_says_so_and_searches_by_words(db):
     stored(db, *library())
     progress = Progress()
     assert matches(db, "the agent renewed a card", progress=progress).keys() == {"renewed"}

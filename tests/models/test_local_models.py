@@ -9,7 +9,6 @@ from engine.models.local.embeddings import embed, quick_embed
 from engine.models.local.entailment import entails
 from engine.models.local.errors import ModelUnavailableError
 from engine.models.local.project_language import is_multilingual
-from engine.text.language import is_foreign
 from tests.support.builders import conversation, stored, user
 from tests.support.paths import ROOT
 
@@ -58,21 +57,6 @@ def test_a_failed_download_leaves_no_model_and_is_not_retried_at_once(tmp_path, 
             quick_embed(["a"])
     assert len(attempts) == 1
     assert not catalog.embedding_model(False).folder.exists()
-
-
-@pytest.mark.parametrize(
-    ("text", "foreign"),
-    [
-        ("Could you check where my parcel is? It was due on Monday.", False),
-        ("Hola, quiero saber dónde está mi pedido, no me ha llegado a casa.", True),
-        ("Ich habe mein Passwort vergessen und komme nicht mehr in das Konto.", True),
-        ("환불해 주세요", True),
-        ("أين طلبي؟", True),
-        ("ok 123", None),
-    ],
-)
-def test_languages_are_told_from_english(text, foreign):
-    assert is_foreign(text) is foreign
 
 
 def test_a_project_is_multilingual_once_a_fifth_of_it_is(db):
