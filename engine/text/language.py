@@ -5,11 +5,12 @@ from typing import Any
 
 from stopwords import get_stopwords
 
-from engine.text.stop_words import FUNCTION_WORDS
+from engine.text.stop_words import FUNCTION_WORDS, STOP_WORDS, stop_words_in
 from engine.text.words import words
 
 READ_CHARS = 1_000
 FEWEST_WORDS = 3
+FEW_WORDS = 4
 FOREIGN_ODDS = 20  # against English: names and code make a short English text look a little foreign
 PLAINLY_ENGLISH = 0.15  # of a text's words are English function words
 NO_LANGUAGE = "zxx"
@@ -24,8 +25,15 @@ def language_of(text: str) -> str | None:
         return None
     chances = dict(_identifier().rank(" ".join(said)))
     best: str = next(iter(chances))
-    is_clear = best == "en" or (best != NO_LANGUAGE and chances[best] >= FOREIGN_ODDS * chances["en"])
-    return best if is_clear else None
+    if best == "en":
+        return best
+    if (
+        len(said) <= FEW_WORDS
+        and all(map(str.isascii, said))
+        and (stop_words_in(best) - STOP_WORDS).isdisjoint(said)
+    ):
+        return None  # a few nouns or names look like any language
+    return best if best != NO_LANGUAGE and chances[best] >= FOREIGN_ODDS * chances["en"] else None
 
 
 def is_foreign(text: str) -> bool | None:

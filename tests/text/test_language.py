@@ -11,6 +11,8 @@ from engine.text.language import is_foreign, language_of
         "Send Giulia Rossi a memo",
         "fix parser bug in utils.py",
         "Cancel order",
+        "kiwi mango plum",
+        "Yes, I do.",
         "ok 123",
     ],
 )
