@@ -1,7 +1,6 @@
 """Make the README's screenshots from the demo: python -m benchmarks.screenshots"""
 
 import os
-import shutil
 import socket
 import subprocess
 import sys
@@ -12,6 +11,8 @@ from pathlib import Path
 
 import orjson
 from playwright.sync_api import Page, ViewportSize, sync_playwright
+
+from benchmarks.chromium import chromium_path
 
 ROOT = Path(__file__).resolve().parents[1]
 FOLDER = ROOT / "docs" / "screenshots"
@@ -52,7 +53,7 @@ def capture(page: Page, name: str, ready: str) -> None:
 
 def main() -> None:
     with demo() as url, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), channel="chromium")
+        browser = playwright.chromium.launch(executable_path=chromium_path())
         page = browser.new_page(viewport=WINDOW)
         page.set_default_timeout(PATIENCE_MS)
         page.goto(url)

@@ -2,20 +2,32 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
-from engine.runtime.projects import open_project
-from store.database import close_all
+from engine.runtime.projects import DEFAULT_PROJECT, open_project, project_path
+from store.database import Database, close_all
 from tests.support.claude_stand_in import ClaudeStandIn
-from tests.support.paths import COMMAND, ROOT
+from tests.support.paths import ROOT
+from tests.support.processes import start_command
 from tests.support.systemone_stand_in import SystemOneStandIn
+
+# Hundreds of commands are started, and each would otherwise compile the source again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=40, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+def pytest_xdist_auto_num_workers(config):
+    """One more than there are cores, since browser tests spend part of their time waiting."""
+    return min(os.cpu_count() + 1, 8)
 
 
 @pytest.fixture(autouse=True)
@@ -35,9 +47,22 @@ def own_main_module(monkeypatch):
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
 
 
+@pytest.fixture(scope="session")
+def empty_project(tmp_path_factory):
+    """Its file's bytes. Writing them is quicker than running every migration."""
+    db = Database(tmp_path_factory.mktemp("empty") / "project.duckdb")
+    db.execute("CHECKPOINT")
+    db.close()
+    return db.path.read_bytes()
+
+
 @pytest.fixture
-def db():
-    return open_project()
+def db(home, empty_project):
+    if not (path := project_path(DEFAULT_PROJECT)).exists():
+        home.mkdir(mode=0o700, exist_ok=True)
+        path.write_bytes(empty_project)
+    with (db := open_project()).cursor():  # as a project is once it has been made
+        return db
 
 
 @pytest.fixture
@@ -76,13 +101,12 @@ class CommandLine:
         return [json.loads(line) for line in done.stdout.split("\n") if line]
 
     def run(self, *arguments):
-        return subprocess.run(
-            [*COMMAND, *map(str, arguments)],
-            cwd=ROOT,
-            capture_output=True,
-            text=True,
-            stdin=subprocess.DEVNULL,
-        )
+        with tempfile.TemporaryDirectory() as folder:
+            outputs = [Path(folder, name) for name in ("stdout", "stderr")]
+            process = start_command(arguments, ROOT, *outputs)
+            process.join()
+            texts = [path.read_text(encoding="utf-8") for path in outputs]
+        return subprocess.CompletedProcess(arguments, process.exitcode, *texts)
 
     def error(self, *arguments):
         """The one line with which the command fails."""

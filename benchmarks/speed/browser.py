@@ -1,6 +1,5 @@
 """The app in Chromium, timed from a click until what it brings is drawn."""
 
-import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,6 +7,7 @@ from contextlib import contextmanager
 import psutil
 from playwright.sync_api import Locator, Page, expect, sync_playwright
 
+from benchmarks.chromium import chromium_path
 from benchmarks.peers.harness import free_port, serve
 from benchmarks.speed.memory import Peak, peak_memory
 from benchmarks.speed.workspace import TRACESIFT, Workspace
@@ -84,7 +84,7 @@ def running_app(space: Workspace) -> Iterator[App]:
         ) as peak,
         sync_playwright() as playwright,
     ):
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), channel="chromium")
+        browser = playwright.chromium.launch(executable_path=chromium_path())
         page = browser.new_page(viewport={"width": 1440, "height": 900})
         page.set_default_timeout(PATIENCE_MS)
         page.add_init_script(STOPWATCH)

@@ -1,11 +1,9 @@
 """The app's server in another process, on a free loopback port."""
 
-import os
 import socket
-import subprocess
 import time
 
-from tests.support.paths import COMMAND, ROOT
+from tests.support.processes import start_command
 
 PATIENCE_SECONDS = 600
 
@@ -29,24 +27,18 @@ class Server:
         """Run `tracesift app`, or those arguments, unless it is running already."""
         if self._process:
             return
-        with self._log.open("w") as log:
-            self._process = subprocess.Popen(
-                [*COMMAND, *(arguments or ["app"]), "--port", str(self.port)],
-                cwd=self._folder,
-                env=os.environ | {"PYTHONPATH": str(ROOT)},
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-            )
+        self._log.write_text("")
+        command = [*(arguments or ["app"]), "--port", self.port]
+        self._process = start_command(command, self._folder, self._log, self._log)
         deadline = time.monotonic() + PATIENCE_SECONDS
         while not self._is_listening():
-            assert self._process.poll() is None and time.monotonic() < deadline, self.log()
+            assert self._process.is_alive() and time.monotonic() < deadline, self.log()
             time.sleep(0.05)
 
     def stop(self):
         if self._process:
             self._process.kill()
-            self._process.wait()
+            self._process.join()
             self._process = None
 
     def log(self):

@@ -9,16 +9,17 @@
 A test fails if a page shows an unexpected error, or asks for anything outside the server.
 """
 
-import shutil
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from benchmarks.chromium import chromium_path
 from tests.support.server import Server
 
 PATIENCE_MS = 60_000
 QUIET_MS = 300
+LOOPBACK_ONLY = "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
 # Streamlit says "running" only once the server has answered, which on a busy machine can take a while.
 WATCH_SOCKET = """
 const send = WebSocket.prototype.send;
@@ -49,7 +50,7 @@ class App:
         self.outside_requests = []
         page.add_init_script(WATCH_SOCKET)
         page.set_default_timeout(PATIENCE_MS)
-        page.context.route(lambda url: not url.removeprefix("blob:").startswith(server.url), self._refuse)
+        page.context.on("request", self._note_request)  # a route would switch the cache off
         # The server's content policy stops such a request before it is made, but the page still tried.
         page.on("console", self._note_policy_violation)
 
@@ -125,9 +126,9 @@ class App:
         assert not failures.count(), f"{failures.all_inner_texts()}\n{self.server.log()}"
         assert not self.outside_requests, self.outside_requests
 
-    def _refuse(self, route):
-        self.outside_requests.append(route.request.url)
-        route.abort()
+    def _note_request(self, request):
+        if not request.url.removeprefix("blob:").startswith((self.server.url, "data:")):
+            self.outside_requests.append(request.url)
 
     def _note_policy_violation(self, message):
         if "Content Security Policy" in message.text:
@@ -137,9 +138,8 @@ class App:
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
-        path = shutil.which("chromium")
         chromium = playwright.chromium.launch(
-            **{"executable_path": path} if path else {"channel": "chromium"}
+            executable_path=chromium_path(), args=["--disable-gpu", f"--host-resolver-rules={LOOPBACK_ONLY}"]
         )
         yield chromium
         chromium.close()
@@ -154,7 +154,7 @@ def server(home, tmp_path):
 
 @pytest.fixture
 def app(browser, server):
-    with browser.new_context(viewport={"width": 1440, "height": 900}) as context:
+    with browser.new_context(viewport={"width": 1440, "height": 900}, reduced_motion="reduce") as context:
         app = App(context.new_page(), server)
         yield app
         app.check()
