@@ -18,6 +18,7 @@ from tests.support.systemone_stand_in import SystemOneStandIn
 # Hundreds of commands are started, and each would otherwise compile the source again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
+os.environ["OMP_NUM_THREADS"] = "1"  # every core is busy already, and idle OpenMP threads spin
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=40, suppress_health_check=list(HealthCheck)

@@ -4,19 +4,19 @@ import gc
 import importlib
 import pkgutil
 
+import plotly.graph_objects as go
+
 import engine
 
-LIBRARIES = [
-    "pandas",
-    "plotly.graph_objects",
-    "pyarrow.parquet",
-    "streamlit",
-    "tests.support.processes",
-    "uvicorn",
+OTHERS = [
+    *("anthropic", "anthropic.resources.messages", "pandas", "pyarrow.parquet", "scipy.cluster.hierarchy"),
+    *("streamlit.web.bootstrap", "streamlit.web.server.starlette", "tests.support.processes", "uvicorn"),
 ]
 TOO_HEAVY = "engine.models.local.conversion"  # PyTorch
 
-for name in [*LIBRARIES, *(module.name for module in pkgutil.walk_packages(engine.__path__, "engine."))]:
+own = [module.name for module in pkgutil.walk_packages(engine.__path__, "engine.")]
+for name in [*OTHERS, *own]:
     if name != TOO_HEAVY:
         importlib.import_module(name)
+go.Figure([go.Scatter(), go.Bar()]).to_json()  # Plotly loads its validators and templates on first use
 gc.freeze()  # or each fork's collector would touch, and so copy, all of it
