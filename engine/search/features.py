@@ -53,7 +53,7 @@ def _ends(trajectory: Trajectory) -> list[Turn]:
 def _messages(trajectory: Trajectory) -> Iterator[tuple[str, list[str]]]:
     for turn in _ends(trajectory):
         if turn.role in ("human", "ai"):
-            yield turn.role, words(turn.text[:MESSAGE_CHARS])
+            yield turn.role, words(unjoined(turn.text[:MESSAGE_CHARS]))
 
 
 def _words(trajectory: Trajectory) -> set[str]:
