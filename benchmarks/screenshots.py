@@ -53,7 +53,9 @@ def capture(page: Page, name: str, ready: str) -> None:
 
 def main() -> None:
     with demo() as url, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium_path())
+        browser = playwright.chromium.launch(
+            executable_path=chromium_path(), args=["--font-render-hinting=none"]
+        )
         page = browser.new_page(viewport=WINDOW)
         page.set_default_timeout(PATIENCE_MS)
         page.goto(url)

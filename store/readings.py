@@ -61,6 +61,12 @@ def mark_read(db: Database, reader: str, method: str, versions: Mapping[int, str
         )
 
 
+def set_method(db: Database, reader: str, method: str, keys: Sequence[int]) -> None:
+    db.execute(
+        f"UPDATE readings SET method = ? WHERE reader = ? AND {among('trajectory', keys)}", [method, reader]
+    )
+
+
 def forget(db: Database, reader: str) -> None:
     db.execute("DELETE FROM readings WHERE reader = ?", [reader])
 

@@ -44,7 +44,10 @@ def screen(
                 stored_topics.save(db, topics.detector.name, topics.changed)
             merged = [finding for findings in found for finding in one_per_cause(findings)]
             stored_findings.replace(db, names, list(revisions), merged)
-            readings.mark_read(db, readings.DETECTORS, method, revisions)
+            if len(running) == len(DETECTORS):
+                readings.mark_read(db, readings.DETECTORS, method, revisions)
+            else:  # one that has changed meanwhile is still due for the other detectors
+                readings.set_method(db, readings.DETECTORS, method, list(revisions))
         progress.advance(len(revisions))
 
 

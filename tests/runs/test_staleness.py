@@ -15,6 +15,7 @@ from engine.runtime import versions
 from engine.runtime.jobs import Progress
 from engine.screening import profile, staleness, topics
 from engine.screening.registry import DETECTORS
+from engine.screening.screen import screen
 from store import clusters, evaluator_results, evidence, findings, readings, search_index
 from store import profile as stored_profile
 from store import topics as stored_topics
@@ -72,6 +73,17 @@ def test_a_mended_detector_alone_reads_the_project_again(db, monkeypatch):
     assert (called, findings.load(db)) == ({"oversized_result"}, before)
     assert has_nothing_to_do(db)
     assert project_status(db).unread == 0
+
+
+def test_a_conversation_that_changes_while_one_detector_catches_up_is_read_by_all(db, monkeypatch):
+    changed = parcels(db)[-1]
+    run(db, Progress())
+    mend(monkeypatch, "oversized_result")
+    ((detectors, keys),) = staleness.due(db)
+    changed.turns = chat(changed.id, loops=True).turns
+    stored(db, changed)
+    screen(db, keys, Progress(), detectors)
+    assert staleness.due(db) == [(list(DETECTORS), [changed.key])]
 
 
 def test_a_detector_is_stale_when_one_that_it_uses_is():
