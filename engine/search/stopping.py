@@ -14,7 +14,7 @@ Hits = NDArray[np.bool_]  # for each read, in order: whether it was a match
 
 TARGET_RECALL = 0.8
 SIGNIFICANCE = 0.05
-MOST_CREDIT = 2.0  # how many times likelier than chance a next read may be taken to be
+MOST_CREDIT = 4.0  # how many times likelier than chance a next read may be taken to be
 SLOWEST_DECAY = 0.8
 
 
@@ -24,7 +24,8 @@ def may_stop(hits: Hits, found: int, unread: int) -> bool:
         return False
     too_many = int(found / TARGET_RECALL - found) + 1
     early, late = (int(half.sum()) for half in np.array_split(hits, 2))
-    credit = min(max((early + 1) / (late + 1), 1.0), MOST_CREDIT)
+    # It grows slowly: a weak ranking also finds a few times more early than late, and then has dry spells.
+    credit = min(max(((early + 1) / (late + 1)) ** (1 / 3), 1.0), MOST_CREDIT)
     recent = np.cumsum(hits[::-1])  # matches in the last 1, 2, 3... reads
     weight = credit * np.arange(1, len(hits) + 1)
     return bool(bdtr(recent, recent + too_many, weight / (weight + unread)).min() < SIGNIFICANCE)
