@@ -43,6 +43,7 @@ EXTRA_SCENARIOS = ("delete", "restore")
 FAULTS = ("kill", "full disk")
 OLD_MIGRATIONS = 3
 DRAWS = 3
+HEADER_BYTES, BLOCK_BYTES = 3 * 4096, 256 * 1024  # of a DuckDB file
 PATIENCE_SECONDS = 600
 
 State = dict[str, Any]
@@ -164,9 +165,7 @@ def _with_old_schema(source: Path, home: Path) -> Path:
 def trial(scenario: Scenario, fault: str, home: Path, chance: random.Random) -> dict[str, Any]:
     size = (copy_home(scenario.template, home) / FILE).stat().st_size
     delay = chance.uniform(0, scenario.seconds) * (1 if fault == "kill" else chance.random())
-    limit = int(
-        (2 * size) ** chance.uniform(0.3, 1)
-    )  # evenly over the magnitudes, from the log's to the file's
+    limit = _size_limit(size, chance)
     process = start(home, scenario.arguments)
     await_first_use(home, process)
     time.sleep(delay)
@@ -190,8 +189,18 @@ def trial(scenario: Scenario, fault: str, home: Path, chance: random.Random) -> 
     }
 
 
+def _size_limit(file_size: int, chance: random.Random) -> int:
+    """Evenly over the magnitudes, from the log's to the file's.
+
+    Never inside a block that the file has: the limit would cut an overwrite short, which needs no free space.
+    """
+    limit = int((2 * file_size) ** chance.uniform(0.3, 1))
+    return limit - (limit - HEADER_BYTES) % BLOCK_BYTES if HEADER_BYTES < limit < file_size else limit
+
+
 def _problem(scenario: Scenario, home: Path, status: int, errors: str, *, killed: bool) -> str | None:
-    if "Traceback" in errors or status not in (0, -9 if killed else 1):
+    # A worker whose parent is killed while starting it prints a traceback of its own.
+    if ("Traceback" in errors and status != -9) or status not in (0, -9 if killed else 1):
         return f"It ended with {status}, and no plain error: {errors[-500:]}"
     state = read_state(copy_home(home, home.with_name("inspected")))  # a copy, so the repeat meets the wreck
     for part in ("conversations", "triage", "settings"):
