@@ -116,7 +116,6 @@ DETECTOR = Detector(
         SearchFact(
             _for_search,
             [
-                "The agent said that it cannot do what the user asked.",
                 "The agent refused a request that is beyond its abilities.",
             ],
             denies_action=True,

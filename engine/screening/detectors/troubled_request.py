@@ -101,9 +101,7 @@ DETECTOR = Detector(
     parameters=[TOPIC],
     find=find,
     explain=explain,
-    search=[
-        SearchFact(_for_search, ["The user was frustrated.", "The user was angry or unhappy with the agent."])
-    ],
+    search=[SearchFact(_for_search, ["The user was angry or unhappy with the agent."])],
     uses=_FAILURE_EXPLAINERS,
     compares_requests=True,
 )
