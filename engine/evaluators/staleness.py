@@ -2,7 +2,7 @@
 
 import orjson
 
-from engine.judges.staleness import would_read_again
+from engine.judges.staleness import was_paid_for, would_read_again
 from engine.runtime.jobs import Progress
 from engine.runtime.versions import supersedes
 from engine.screening.registry import DETECTORS
@@ -32,6 +32,8 @@ def outdated(db: Database, judge: JudgeName, progress: Progress) -> dict[int, li
         evaluator, issue, parts = stored.get(issue_id), board.get(issue_id), orjson.loads(method)
         if not evaluator or not issue or issue.is_dismissed:
             continue
+        if evaluator.asks_a_judge and was_paid_for(parts[JUDGE]):
+            continue  # its checks share one result, so redoing a rule would ask the question again
         rules = rule_methods(db, evaluator, progress)
         if any(supersedes(now, parts.get(name, "")) for name, now in rules.items()) or (
             evaluator.asks_a_judge and would_read_again(db, judge, parts[JUDGE], progress)

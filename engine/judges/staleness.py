@@ -8,9 +8,13 @@ from store.database import Database
 from store.vocabulary import JudgeName
 
 
+def was_paid_for(read_by: str) -> bool:
+    return not read_by.startswith(method.LOCAL)
+
+
 def would_read_again(db: Database, judge: JudgeName, read_by: str, progress: Progress) -> bool:
     """`read_by` is a judge's identity. Nothing is paid for twice, nor only because the judge was changed."""
-    if not read_by.startswith(method.LOCAL):
+    if was_paid_for(read_by):
         return False
     if judge != "local":
         return NO_MODEL in read_by

@@ -23,7 +23,7 @@ from store.records.evaluator import Check
 from tests.support.builders import agent, conversation, stored, user
 from tests.support.models import without_models
 from tests.support.run_scripts import script
-from tests.support.shop import chat
+from tests.support.shop import LOOP_RULE, chat
 
 FOOD = [
     "Can I order a vegetarian meal?",
@@ -181,6 +181,18 @@ def test_what_was_paid_for_is_kept_through_an_upgrade(db, claude, monkeypatch):
     for judge in ("local", "claude"):
         run(db, Progress(), judge)
     assert (len(claude.requests), readings.methods(db, line)) == (paid, read_by)
+
+
+def test_a_mended_rule_does_not_replace_what_was_paid_for_in_its_evaluator(db, claude, monkeypatch):
+    parcels(db)
+    (issue,) = run(db, Progress()).created
+    edit(db, issue, [Check(rule=LOOP_RULE), Check(question="The agent repeated a call")])
+    claude.script = script()
+    run_test(db, [issue], Progress(), "claude")
+    paid = evaluator_results.methods(db)
+    mend(monkeypatch, "loop")
+    run(db, Progress())
+    assert evaluator_results.methods(db) == paid != []
 
 
 def test_the_search_index_follows_the_detectors_that_feed_it(db, monkeypatch):
