@@ -54,7 +54,7 @@ def _show_next_step(db: Database, status: Status) -> None:
         if status.next_step == "run":
             _say(
                 f"{counted(status.unread, 'conversation')} to analyse",
-                "A run reads only what is new or changed.",
+                "A run reads only what is new or changed, or was read by an older detector.",
             )
             run_button(db)
         elif status.next_step == "triage":

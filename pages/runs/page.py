@@ -72,7 +72,7 @@ def show() -> None:
 
 def _show_scope(db: Database, filters: Filters) -> None:
     if filters == Filters():
-        scope = f"what is new or changed: {counted(due_count(db), 'conversation')}"
+        scope = f"what is out of date, new or changed: {counted(due_count(db), 'conversation')}"
     else:
         scope = f"the {counted(trajectories.count(db, filters), 'conversation')} that the filters choose"
     st.caption(
