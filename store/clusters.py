@@ -25,7 +25,8 @@ def list_clusters(db: Database) -> list[Cluster]:
 
 def method(db: Database) -> str | None:
     """What formed the clusters, if there are any."""
-    return next(iter(db.column("SELECT method FROM clusters LIMIT 1")), None)
+    formed_by: str | None = db.value("SELECT method FROM clusters LIMIT 1")
+    return formed_by
 
 
 def unnamed(db: Database) -> list[int]:

@@ -9,6 +9,8 @@ from store.database import Database, among
 MEMBERS_PER_TOPIC = 40  # its first ones define a topic, so that it does not drift
 LOOSE_MEMBERS = 2_000
 
+_SELECT = "SELECT trajectory, turn, request, topic, vector, model FROM topic_members"
+
 
 @dataclass
 class Member:
@@ -26,7 +28,7 @@ def members(db: Database, detector: str, settled: int) -> list[Member]:
         "WITH sized AS (SELECT rowid AS id, trajectory, count(*) OVER (PARTITION BY topic) AS size, "
         "  row_number() OVER (PARTITION BY topic ORDER BY trajectory, turn) AS place "
         "  FROM topic_members WHERE detector = $1) "
-        "SELECT trajectory, turn, request, topic, vector, model FROM topic_members WHERE rowid IN ("
+        f"{_SELECT} WHERE rowid IN ("
         "  SELECT id FROM sized WHERE size >= $2 AND place <= $3 UNION ALL "
         "  (SELECT id FROM sized WHERE size < $2 ORDER BY trajectory DESC LIMIT $4)) "
         "ORDER BY trajectory, turn",
@@ -37,8 +39,7 @@ def members(db: Database, detector: str, settled: int) -> list[Member]:
 
 def made_by(db: Database, detector: str, model: str) -> list[Member]:
     rows = db.rows(
-        "SELECT trajectory, turn, request, topic, vector, model FROM topic_members "
-        "WHERE detector = ? AND model = ? ORDER BY trajectory, turn",
+        f"{_SELECT} WHERE detector = ? AND model = ? ORDER BY trajectory, turn",
         [detector, model],
     )
     return [Member(*row) for row in rows]
@@ -54,10 +55,7 @@ def save(db: Database, detector: str, changed: Sequence[Member]) -> None:
     keys = sorted({member.trajectory for member in changed})
     owned = f"detector = ? AND {among('trajectory', keys)}"
     with db.transaction():
-        rows = db.rows(
-            f"SELECT trajectory, turn, request, topic, vector, model FROM topic_members WHERE {owned}",
-            [detector],
-        )
+        rows = db.rows(f"{_SELECT} WHERE {owned}", [detector])
         present = set(db.column(f"SELECT key FROM trajectories WHERE {among('key', keys)}"))
         kept = {row[:2]: Member(*row) for row in rows} | latest
         db.execute(f"DELETE FROM topic_members WHERE {owned}", [detector])

@@ -21,8 +21,7 @@ DETECTOR = "watch"
 
 def ask_lines(db: Database, judge: Judge, progress: Progress, filters: Filters | None = None) -> None:
     """Ask what is due, and store the findings. Those of a line that was removed go."""
-    kept = {_signature(line) for line in read(db).items("watch")}
-    for signature in readings.readers(db, f"{DETECTOR}:") - kept:
+    for signature in readings.readers(db, f"{DETECTOR}:") - _lines(db).keys():
         with db.transaction():
             readings.forget(db, signature)
             _replace_findings(
@@ -36,11 +35,15 @@ def due(
     db: Database, judge: JudgeName, progress: Progress, filters: Filters | None = None
 ) -> Iterator[tuple[str, dict[int, str]]]:
     """Each line with the keys and versions of what it has yet to read. A new line ignores the filters."""
-    for signature, line in {_signature(line): line for line in read(db).items("watch")}.items():
+    for signature, line in _lines(db).items():
         methods = readings.methods(db, signature)
         outdated = [method for method in methods if would_read_again(db, judge, method, progress)]
         if queue := readings.queue(db, signature, filters if methods else None, outdated=outdated):
             yield line, queue
+
+
+def _lines(db: Database) -> dict[str, str]:
+    return {_signature(line): line for line in read(db).items("watch")}
 
 
 def _signature(line: str) -> str:

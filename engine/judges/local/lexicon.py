@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.models.local.catalog import embedding_model, entailment_model, method_of
+from engine.models.local.catalog import judge_models, method_of
 from engine.models.local.embeddings import quick_embed, static_model
 from engine.models.local.network import Floats
 from engine.runtime.versions import NO_MODEL
@@ -116,7 +116,7 @@ class ModelLexicon(Lexicon):
 
     def __init__(self, multilingual: bool) -> None:
         self.multilingual = multilingual
-        self.models = method_of(embedding_model(multilingual), entailment_model(multilingual))
+        self.models = method_of(*judge_models(multilingual))
         self._tokenizer, self.vectors = static_model(multilingual)
         self.size = 1 << len(self.vectors).bit_length() + 1
         self.lengths: Floats = np.sqrt(np.einsum("ij,ij->i", self.vectors, self.vectors))

@@ -1,7 +1,7 @@
 """What the local judge's stored results rest on. Light to import, so that a run can ask what is stale."""
 
 from engine.judges.local.paraphrases import PARAPHRASES
-from engine.models.local.catalog import embedding_model, entailment_model
+from engine.models.local.catalog import judge_models
 from engine.models.local.download import obtain_or_note
 from engine.runtime import versions
 from engine.runtime.jobs import Progress
@@ -12,8 +12,9 @@ LOCAL = "local judge"  # how each of its identities begins
 
 
 def obtain_models(multilingual: bool, progress: Progress) -> str:
-    models = [embedding_model(multilingual), entailment_model(multilingual)]
-    return obtain_or_note(models, progress, "Searching by words alone, which misses other wordings.")
+    return obtain_or_note(
+        judge_models(multilingual), progress, "Searching by words alone, which misses other wordings."
+    )
 
 
 def index_method(models: str) -> str:

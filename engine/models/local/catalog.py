@@ -33,6 +33,10 @@ def entailment_model(multilingual: bool) -> Model:
     return Model(f"MoritzLaurer/{name}", "entailment", has_outliers=multilingual)
 
 
+def judge_models(multilingual: bool) -> list[Model]:
+    return [embedding_model(multilingual), entailment_model(multilingual)]
+
+
 def method_of(*models: Model) -> str:
     """How stored results name the models that made them."""
     return " ".join(model.folder.name for model in models)
